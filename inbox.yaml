@@ -1,0 +1,530 @@
+# The task API. Each operation becomes a REST route, an MCP tool, an OpenAPI entry and a client method.
+# After an edit, run `go generate ./...`.
+server:
+  name: h2c-inbox
+  version: 1.0.0
+  closedInputs: true
+  instructions: >-
+    Hands tasks to Claude Code in one project directory. Call task_create, then task_output until the task
+    has ended. While it is waiting, answer each pending request with task_permission.
+
+errors:
+  unauthorized: {status: 401, description: The key is missing or wrong.}
+  forbidden: {status: 403, description: "The caller, its Host or its Origin may not do this."}
+  not_found: {status: 404, description: "There is no such task, conversation, request or route."}
+  invalid_request: {status: 400, description: The request is malformed or asks for something out of bounds.}
+  conflict: {status: 409, description: The idempotency key was used for another request.}
+  no_pending_request: {status: 409, description: The task is not waiting for this answer.}
+  already_ended: {status: 409, description: The task ended before it could be cancelled.}
+  no_diff: {status: 409, description: "The task has not ended, or its changes were not recorded."}
+  queue_full: {status: 429, description: "10,000 tasks are queued."}
+  too_many_attempts: {status: 429, description: Too many wrong keys came from this address.}
+  stopping: {status: 503, description: The inbox is finishing its tasks and accepts no new ones.}
+  storage: {status: 507, description: The disk is full or the database is damaged. Nothing was accepted.}
+
+types:
+  Status:
+    type: string
+    enum: [queued, running, waiting, done, failed]
+    description: Only done and failed are final. A waiting task needs an answer.
+
+  Failure:
+    type: string
+    enum: [cancelled, interrupted, expired, timeout, stalled, auth, rate_limit, api_error, budget, max_turns,
+      session_not_found, worker_error]
+    description: Why a task failed.
+
+  Mode:
+    type: string
+    enum: [approve, approve_all, accept_edits, read_only, bypass]
+    description: >-
+      Who answers for tool calls. approve (the default): the caller, for whatever Claude Code would ask a person.
+      approve_all: the caller, for every call. accept_edits: as approve, but edits inside the project go through.
+      read_only: nobody; only reading and searching inside the project go through. bypass: all are allowed.
+
+  Isolation:
+    type: string
+    enum: [none, shared, worktree]
+    description: >-
+      none (the default): the task has the checkout to itself, and others wait. shared: it runs beside other
+      shared tasks. worktree: it gets its own git worktree and branch, from the current HEAD.
+
+  Behavior: {type: string, enum: [allow, deny], description: Whether the tool call may run.}
+
+  Usage:
+    type: object
+    description: What this task alone used.
+    properties:
+      total_cost_usd: {type: number, description: Its cost in US dollars.}
+      input_tokens: {type: integer, description: "Tokens sent, apart from cached ones."}
+      output_tokens: {type: integer, description: Tokens received.}
+      cache_creation_input_tokens: {type: integer, description: Tokens written to the cache.}
+      cache_read_input_tokens: {type: integer, description: Tokens read from the cache.}
+    required: [total_cost_usd, input_tokens, output_tokens, cache_creation_input_tokens, cache_read_input_tokens]
+
+  Changes:
+    type: object
+    description: What changed in the task's checkout while it ran. Needs git.
+    properties:
+      files:
+        type: array
+        description: "The first 1,000 changed files."
+        items: {$ref: '#/types/FileChange'}
+      files_changed: {type: integer, description: How many files changed.}
+      additions: {type: integer, description: Lines added.}
+      deletions: {type: integer, description: Lines removed.}
+      shared:
+        type: boolean
+        description: Whether others may have edited meanwhile. Only a worktree rules that out.
+    required: [files, files_changed, additions, deletions, shared]
+
+  FileChange:
+    type: object
+    description: One changed file.
+    properties:
+      path: {type: string, description: Its path from the top of the repository.}
+      change: {type: string, enum: [added, modified, deleted], description: What happened to it.}
+      additions: {type: integer, description: Lines added.}
+      deletions: {type: integer, description: Lines removed.}
+      binary: {type: boolean, description: "Whether it is binary, and so has no line counts."}
+    required: [path, change, additions, deletions, binary]
+
+  Task:
+    type: object
+    description: A task. Listings leave out everything from result on.
+    properties:
+      id: {type: string, description: Its task_id.}
+      status: {$ref: '#/types/Status'}
+      title: {type: string, description: The start of its prompt.}
+      submitted_by: {type: string, description: The name of the key that created it.}
+      permission_mode: {$ref: '#/types/Mode'}
+      isolation: {$ref: '#/types/Isolation'}
+      cwd: {type: string, description: "Its directory, relative to the project."}
+      branch: {type: string, minLength: 1, description: The branch of its worktree.}
+      sessionId: {type: string, minLength: 1, description: Pass it to task_create to continue the conversation.}
+      created: {type: integer, description: "When it was accepted, in epoch milliseconds."}
+      started: {type: integer, minimum: 1, description: When it started.}
+      ended: {type: integer, minimum: 1, description: When it ended.}
+      exitCode: {type: [integer, "null"], description: "0 when done, 1 when failed, null until then."}
+      usage:
+        description: Null until Claude Code has reported it.
+        oneOf: [{$ref: '#/types/Usage'}, {type: "null"}]
+      failure: {$ref: '#/types/Failure'}
+      blocked_by:
+        type: array
+        description: While queued, the tasks that it waits for.
+        items: {type: string}
+      blocked_reason: {type: string, minLength: 1, description: "While queued, what it waits for, in a sentence."}
+      result:
+        type: string
+        description: "When done, Claude's final answer. When failed, why. Until then, the text so far."
+      partial: {type: string, description: "When failed, the text so far."}
+      stderr: {type: string, minLength: 1, description: The end of what a worker that died wrote to stderr.}
+      pending:
+        type: array
+        description: The requests that wait for an answer.
+        items: {$ref: '#/types/PermissionRequest'}
+      denied:
+        type: array
+        description: The tool calls that were refused.
+        items: {$ref: '#/types/Decision'}
+      approved:
+        type: array
+        description: The tool calls that a caller allowed.
+        items: {$ref: '#/types/Decision'}
+      changes: {$ref: '#/types/Changes'}
+    required: [id, status, title, submitted_by, permission_mode, isolation, cwd, created, exitCode, usage]
+
+  Event:
+    description: One entry of a task's log. Ignore types that you don't know.
+    oneOf:
+      - $ref: '#/types/Connected'
+      - $ref: '#/types/Started'
+      - $ref: '#/types/Session'
+      - $ref: '#/types/Chunk'
+      - $ref: '#/types/ToolUse'
+      - $ref: '#/types/ToolProgress'
+      - $ref: '#/types/ToolResult'
+      - $ref: '#/types/PermissionRequest'
+      - $ref: '#/types/Decision'
+      - $ref: '#/types/Retry'
+      - $ref: '#/types/Notice'
+      - $ref: '#/types/Done'
+      - $ref: '#/types/Failed'
+
+  Connected:
+    type: object
+    description: The first event of every stream. It has no id.
+    properties:
+      type: {const: connected}
+      taskId: {type: string, description: The task.}
+    required: [type, taskId]
+
+  Started:
+    type: object
+    description: The task left the queue.
+    properties:
+      type: {const: started}
+      branch: {type: string, minLength: 1, description: The branch of its worktree.}
+    required: [type]
+
+  Session:
+    type: object
+    description: Claude Code took the prompt.
+    properties:
+      type: {const: session}
+      sessionId: {type: string, description: The conversation.}
+      model: {type: string, description: The model that answers.}
+    required: [type, sessionId, model]
+
+  Chunk:
+    type: object
+    description: The next few tokens of Claude's text.
+    properties:
+      type: {const: chunk}
+      text: {type: string, description: The text.}
+    required: [type, text]
+
+  ToolUse:
+    type: object
+    description: Claude called a tool.
+    properties:
+      type: {const: tool_use}
+      tool_use_id: &tool_use_id {type: string, description: Ties the events of one tool call together.}
+      tool_name: &tool_name {type: string, description: The tool.}
+      summary: &summary {type: string, description: "The command, path or query, shortened to a line."}
+      input: {type: object, description: "The tool's input, unless it is over 16 KB."}
+    required: [type, tool_use_id, tool_name, summary]
+
+  ToolProgress:
+    type: object
+    description: A tool is still running.
+    properties:
+      type: {const: tool_progress}
+      tool_use_id: *tool_use_id
+      tool_name: *tool_name
+      elapsed: {type: number, description: Seconds so far.}
+    required: [type, tool_use_id, tool_name, elapsed]
+
+  ToolResult:
+    type: object
+    description: A tool call ended.
+    properties:
+      type: {const: tool_result}
+      tool_use_id: *tool_use_id
+      output: {type: string, description: The first 16 KB of what Claude was told.}
+      truncated: {type: boolean, description: Whether there was more.}
+      is_error: {type: boolean, description: Whether the call failed or was refused.}
+    required: [type, tool_use_id, output, truncated, is_error]
+
+  PermissionRequest:
+    type: object
+    description: A tool call, a question (AskUserQuestion) or a plan (ExitPlanMode) that waits for an answer.
+    properties:
+      type: {const: permission_request}
+      request_id: {type: string, description: Names it in task_permission.}
+      task_id: {type: string, description: The task.}
+      tool_use_id: *tool_use_id
+      tool_name: *tool_name
+      summary: *summary
+      input: {type: object, description: "The tool's whole input. Left out only past max_chars, where task_text has it."}
+      expires: {type: integer, description: "When it will be denied if nobody answers, in epoch milliseconds."}
+    required: [type, request_id, task_id, tool_use_id, tool_name, summary, expires]
+
+  Decision:
+    type: object
+    description: A tool call was allowed or refused.
+    properties:
+      type: {const: permission_decision}
+      request_id: {type: string, minLength: 1, description: "The request that this settles, if one was made."}
+      tool_use_id: *tool_use_id
+      tool_name: *tool_name
+      summary: *summary
+      behavior: {$ref: '#/types/Behavior'}
+      by:
+        type: string
+        enum: [caller, mode, settings, expiry, withdrawn]
+        description: >-
+          Who decided: a caller, the task's permission_mode, the owner's rules and hooks, approval_timeout,
+          or nobody because the call was given up.
+      caller: {type: string, minLength: 1, description: The name of the key that answered.}
+      address: {type: string, minLength: 1, description: The IP address that the answer came from.}
+      message: {type: string, minLength: 1, description: The reason that Claude was given.}
+      updatedInput: {type: object, description: The input that the caller put in place of Claude's.}
+      time: {type: integer, description: "When, in epoch milliseconds."}
+    required: [type, tool_use_id, tool_name, summary, behavior, by, time]
+
+  Retry:
+    type: object
+    description: A call to the model failed and will be tried again.
+    properties:
+      type: {const: api_retry}
+      attempt: {type: integer, description: Counts from 1.}
+      delay_ms: {type: integer, description: The wait before it.}
+      cause: {type: string, description: "What Claude Code calls the failure, such as rate_limit."}
+    required: [type, attempt, delay_ms, cause]
+
+  Notice:
+    type: object
+    description: Something that h2c had to skip or could not record.
+    properties:
+      type: {const: notice}
+      message: {type: string, description: What and why.}
+    required: [type, message]
+
+  Done:
+    type: object
+    description: The final event of a task that finished.
+    properties:
+      type: {const: done}
+      exitCode: {type: integer, description: Always 0.}
+      usage: {$ref: '#/types/Usage'}
+    required: [type, exitCode]
+
+  Failed:
+    type: object
+    description: The final event of a task that failed.
+    properties:
+      type: {const: error}
+      reason: {type: string, description: "Why, in a sentence."}
+      failure: {$ref: '#/types/Failure'}
+      stderr: {type: string, minLength: 1, description: The end of what a worker that died wrote to stderr.}
+      usage: {$ref: '#/types/Usage'}
+    required: [type, reason, failure]
+
+tools:
+  - name: task_create
+    title: Create a task
+    description: >-
+      Hand a prompt to Claude Code in this project. Returns once the task is on disk; then call task_output.
+    http: {method: POST, path: /v1/task/create, scope: submit}
+    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true}
+    inputSchema:
+      type: object
+      properties:
+        prompt: {type: string, minLength: 1, description: "What to do. It is plain text: @path and /command are not expanded."}
+        permission_mode: {$ref: '#/types/Mode'}
+        skip_permissions: {type: boolean, default: false, description: The same as permission_mode bypass.}
+        isolation: {$ref: '#/types/Isolation'}
+        cwd: {type: string, default: "", description: A directory inside the project to work in.}
+        project: {type: string, default: "", description: "The project's name or path. Another project is refused."}
+        sessionId:
+          type: string
+          default: ""
+          description: Continue this conversation, in the directory or worktree where it began.
+        idempotency_key:
+          type: string
+          default: ""
+          maxLength: 256
+          description: Sending the same request with the same key again returns the first task.
+        model:
+          type: string
+          default: ""
+          maxLength: 256
+          pattern: '^([A-Za-z0-9][!-~]*)?$'
+          description: A model's name or alias.
+        max_turns: {type: integer, minimum: 1, maximum: 1000000, description: Fail after this many calls to the model.}
+        max_budget_usd:
+          type: number
+          exclusiveMinimum: 0
+          maximum: 1000000
+          description: Fail once the task has cost this much. The last call may overshoot.
+        timeout_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+          description: "Fail after running this long, not counting time spent queued or waiting for an answer."
+      required: [prompt]
+    outputSchema:
+      type: object
+      properties:
+        task_id: {type: string, description: Names the task in every other call.}
+        status: {const: created}
+        project: {type: string, description: The project's directory.}
+        next: &next {type: string, minLength: 1, description: What to call next.}
+      required: [task_id, status, project]
+    examples:
+      - {prompt: Fix the failing test in parser_test.go.}
+      - {prompt: Upgrade the linter., isolation: worktree, permission_mode: accept_edits, idempotency_key: lint-1}
+
+  - name: task_output
+    title: Read a task
+    description: >-
+      Read a task: its status, its answer and the requests that it waits on.
+      With wait, returns as soon as the task ends or needs an answer.
+    http: {method: GET, path: /v1/task/output, scope: read, defaults: {wait: 0, max_chars: 0}}
+    annotations: &reads {readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false}
+    timeout: 310s
+    inputSchema:
+      type: object
+      properties:
+        task_id: &task_id {type: string, minLength: 1, description: The id that task_create returned.}
+        wait: {type: number, minimum: 0, maximum: 300, default: 50, description: The most seconds to wait.}
+        max_chars: &max_chars
+          type: integer
+          minimum: 0
+          default: 6000
+          description: About the most characters of text to return. 0 means all.
+      required: [task_id]
+    outputSchema:
+      type: object
+      properties:
+        retrieval_status: {type: string, enum: [pending, success], description: "success means ended, well or not."}
+        task: {$ref: '#/types/Task'}
+        next: *next
+      required: [retrieval_status, task]
+    examples:
+      - {task_id: task_1, wait: 30}
+
+  - name: task_get
+    title: Look up a task
+    description: A task as listings show it, without its text.
+    http: {method: GET, path: /v1/task, scope: read, only: true}
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+      required: [task_id]
+    outputSchema: {$ref: '#/types/Task'}
+
+  - name: task_stream
+    title: Follow a task
+    description: >-
+      A task's events, from the start or after Last-Event-ID. The stream closes after the final event.
+    http:
+      method: GET
+      path: /v1/task/output/stream
+      scope: read
+      stream: true
+      headers: {last_event_id: Last-Event-ID}
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+        last_event_id: {type: integer, minimum: 0, default: 0, description: The id of the last event that you have.}
+      required: [task_id]
+    outputSchema: {$ref: '#/types/Event'}
+
+  - name: task_permission
+    title: Answer a request
+    description: >-
+      Allow or deny a tool call that a task waits on, answer its question or approve its plan.
+      Repeating an answer is harmless.
+    http: {method: POST, path: /v1/task/permission, scope: approve}
+    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true}
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+        behavior: {$ref: '#/types/Behavior'}
+        request_id: {type: string, default: "", description: Which request. Needed when several wait.}
+        updatedInput: {type: object, description: "With allow, the tool's whole input, in place of Claude's."}
+        answers:
+          type: object
+          description: "With allow, for AskUserQuestion: the answer to each question, by its text."
+          additionalProperties: {type: string}
+        message: {type: string, default: "", description: "With deny, the reason to give Claude."}
+      required: [task_id, behavior]
+    outputSchema:
+      type: object
+      properties:
+        status: {const: responded}
+        task_id: {type: string, description: The task.}
+        next: *next
+      required: [status, task_id]
+    examples:
+      - {task_id: task_1, behavior: allow}
+      - {task_id: task_1, behavior: deny, request_id: req_1, message: Leave the lock file alone.}
+
+  - name: task_cancel
+    title: Cancel a task
+    description: Stop a task and every process that it started. What it has changed stays changed.
+    http: {method: POST, path: /v1/task/cancel, scope: submit}
+    annotations: {readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false}
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+      required: [task_id]
+    outputSchema:
+      type: object
+      properties:
+        status: {const: cancelled}
+        task_id: {type: string, description: The task.}
+      required: [status, task_id]
+
+  - name: task_list
+    title: List tasks
+    description: List this project's tasks, newest first.
+    http: {method: GET, path: /v1/tasks, scope: read, defaults: {limit: 50}}
+    annotations: *reads
+    inputSchema:
+      type: object
+      properties:
+        status: {$ref: '#/types/Status'}
+        limit: {type: integer, minimum: 1, maximum: 1000, default: 10, description: The most tasks to return.}
+        cursor: {type: string, default: "", description: The next_cursor of the page before.}
+    outputSchema:
+      type: object
+      properties:
+        tasks:
+          type: array
+          description: One page.
+          items: {$ref: '#/types/Task'}
+        next_cursor: {type: [string, "null"], description: Null on the last page.}
+      required: [tasks, next_cursor]
+    examples:
+      - {status: waiting}
+
+  - name: task_diff
+    title: Read a task's changes
+    description: What changed while a task ran, as a patch that git apply accepts at the top of the repository.
+    http: {method: GET, path: /v1/task/diff, scope: read, defaults: {max_chars: 0}}
+    annotations: *reads
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+        offset: &offset {type: integer, minimum: 0, default: 0, description: The next_offset of the page before.}
+        max_chars: *max_chars
+      required: [task_id]
+    outputSchema:
+      type: object
+      properties:
+        patch: {type: string, description: Empty when nothing changed.}
+        next_offset: &next_offset {type: integer, minimum: 1, description: Where the next page starts. Absent on the last.}
+        next: *next
+      required: [patch]
+
+  - name: task_text
+    title: Read long text
+    description: Read a task's prompt, its answer, its text so far or a request's input, a page at a time.
+    http: {method: GET, path: /v1/task/text, scope: read, defaults: {max_chars: 0}}
+    annotations: *reads
+    inputSchema:
+      type: object
+      properties:
+        task_id: *task_id
+        part: {type: string, enum: [prompt, result, partial, input], description: Which text. input needs request_id.}
+        request_id: {type: string, default: "", description: The request whose input to read.}
+        offset: *offset
+        max_chars: *max_chars
+      required: [task_id, part]
+    outputSchema:
+      type: object
+      properties:
+        text: {type: string, description: One page.}
+        next_offset: *next_offset
+        next: *next
+      required: [text]
+
+  - name: health
+    title: Health
+    description: Whether the inbox answers. Needs no key.
+    http: {method: GET, path: /health, only: true}
+    inputSchema: {type: object, properties: {}}
+    outputSchema:
+      type: object
+      properties:
+        status: {const: ok}
+      required: [status]
