@@ -1,0 +1,133 @@
+package settings
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/h2c/h2c/internal/atomicfile"
+	"github.com/h2c/h2c/internal/home"
+)
+
+const (
+	lockPatience = 20 * time.Second
+	lockRetry    = 5 * time.Millisecond
+)
+
+// A Draft is a File that is being edited.
+type Draft struct {
+	*File
+	undoPath   string
+	checkpoint *File
+}
+
+// An undo record leads from what an edit wrote back to its checkpoint.
+type undo struct {
+	Written    string // a digest
+	Checkpoint content
+}
+
+// Edit lets change work on the file at path, and saves the result if it
+// differs. Edits by the h2c processes of one user take turns.
+func Edit(h home.Dir, path string, change func(*Draft) error) error {
+	lock, err := acquire(h)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	target, err := follow(path)
+	if err != nil {
+		return err
+	}
+	loaded, err := Load(path)
+	if err != nil {
+		return leftAlone(err)
+	}
+	draft := &Draft{File: loaded, undoPath: h.Path("settings-" + digest([]byte(target)) + ".undo")}
+	if err := change(draft); err != nil {
+		return leftAlone(err)
+	}
+	return draft.save(target, loaded.stored)
+}
+
+func leftAlone(err error) error {
+	return fmt.Errorf("%w; h2c left the file as it is", err)
+}
+
+func acquire(h home.Dir) (*flock.Flock, error) {
+	if err := h.Prepare(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	lock := flock.New(h.Path("settings.lock"), flock.SetPermissions(home.FileMode))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return nil, fmt.Errorf("waiting for %s: %w", lock.Path(), err)
+	}
+	return lock, nil
+}
+
+// Checkpoint lets the next Edit rewind to the draft as it is now. That restores
+// what undoing key by key cannot: a blank file, no file, a string's escapes.
+func (d *Draft) Checkpoint() {
+	copied := *d.File
+	copied.root = d.root.Clone()
+	d.checkpoint = &copied
+}
+
+// Rewind goes back to the previous Edit's checkpoint. It does nothing if there
+// is none, or if the file has changed since.
+func (d *Draft) Rewind() {
+	var record undo
+	data, err := os.ReadFile(d.undoPath)
+	if err != nil || json.Unmarshal(data, &record) != nil || record.Written != digest(d.stored.Data) {
+		return
+	}
+	if earlier, err := parse(d.path, record.Checkpoint); err == nil {
+		d.File = earlier
+	}
+}
+
+func (d *Draft) save(target string, onDisk content) error {
+	edited, err := d.content()
+	if err != nil {
+		return err
+	}
+	if !edited.equal(onDisk) {
+		if err := write(target, edited); err != nil {
+			return fmt.Errorf("cannot save %s: %w", d.path, err)
+		}
+	}
+	return d.saveUndo(edited)
+}
+
+func (d *Draft) saveUndo(written content) error {
+	if d.checkpoint == nil {
+		if err := os.Remove(d.undoPath); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	checkpoint, err := d.checkpoint.content()
+	if err != nil {
+		return err
+	}
+	record, err := json.Marshal(undo{Written: digest(written.Data), Checkpoint: checkpoint})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(d.undoPath, record, home.FileMode)
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return fmt.Sprintf("%x", sum[:16])
+}
