@@ -1,0 +1,177 @@
+package doc
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Source, embedded in a struct, receives the node that the struct was bound from.
+type Source struct {
+	Node *Node `json:"-"`
+}
+
+// At returns where a key's value was written, or else where the struct starts.
+func (s Source) At(key string) Pos {
+	if value := s.Node.Get(key); value != nil {
+		return value.Pos
+	}
+	return s.Node.Pos
+}
+
+// Any is a field that takes any value as it is.
+type Any struct{ *Node }
+
+func (a *Any) hold(n *Node) { a.Node = n }
+
+type holder interface{ hold(*Node) }
+
+// Bind fills the struct that target points to, and reports every key or value that does not fit.
+// Keys come from json tags; `required` and `enum=` from jsonschema tags, so that
+// a schema reflected from the struct says the same. A null counts as absent, and x- keys are ignored.
+func Bind(n *Node, target any, r *Report) {
+	b := binder{r, map[reflect.Type]*layout{}}
+	b.bind(n, reflect.ValueOf(target).Elem(), "the spec")
+}
+
+type binder struct {
+	*Report
+	layouts map[reflect.Type]*layout
+}
+
+type layout struct {
+	keys   []string
+	fields map[string]reflect.StructField
+}
+
+func (b binder) bind(n *Node, v reflect.Value, what string) {
+	if h, ok := v.Addr().Interface().(holder); ok {
+		h.hold(n)
+		return
+	}
+	if want, ok := fits(n, v.Kind()); !ok {
+		b.Errorf(n.Pos, "%s must be %s", what, want)
+		return
+	}
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString(n.Text)
+	case reflect.Bool:
+		v.SetBool(n.IsTrue())
+	case reflect.Int:
+		number, _ := strconv.Atoi(n.Text)
+		v.SetInt(int64(number))
+	case reflect.Pointer:
+		if _, ok := fits(n, v.Type().Elem().Kind()); ok {
+			v.Set(reflect.New(v.Type().Elem()))
+			b.bind(n, v.Elem(), what)
+		} else {
+			b.bind(n, reflect.New(v.Type().Elem()).Elem(), what)
+		}
+	case reflect.Slice:
+		for _, item := range n.Items {
+			if elem, ok := b.element(item, v.Type().Elem(), "each of "+what); ok {
+				v.Set(reflect.Append(v, elem))
+			}
+		}
+	case reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for _, m := range n.Members {
+			if elem, ok := b.element(m.Value, v.Type().Elem(), strconv.Quote(m.Key)); ok {
+				v.SetMapIndex(reflect.ValueOf(m.Key), elem)
+			}
+		}
+	default:
+		b.object(n, v)
+	}
+}
+
+func (b binder) element(n *Node, t reflect.Type, what string) (elem reflect.Value, ok bool) {
+	elem = reflect.New(t).Elem()
+	b.bind(n, elem, what)
+	return elem, t.Kind() != reflect.Pointer || !elem.IsNil()
+}
+
+func fits(n *Node, kind reflect.Kind) (want string, ok bool) {
+	switch kind {
+	case reflect.String:
+		return "text", n.AsString()
+	case reflect.Bool:
+		return "true or false", n.AsBool()
+	case reflect.Int:
+		_, err := strconv.Atoi(n.Text)
+		return "a whole number", n.Kind == Number && err == nil
+	case reflect.Slice:
+		return "a list", n.Kind == Array
+	case reflect.Pointer:
+		return "", true
+	default:
+		return "a mapping", n.Kind == Object
+	}
+}
+
+func (b binder) object(n *Node, v reflect.Value) {
+	n.Members = slices.DeleteFunc(n.Members, func(m Member) bool { return m.Value.Kind == Null })
+	if source := v.FieldByName("Source"); source.IsValid() {
+		source.Set(reflect.ValueOf(Source{n}))
+	}
+	l := b.layoutOf(v.Type())
+	suggested := ""
+	for _, m := range n.Members {
+		if f, known := l.fields[m.Key]; known {
+			b.bind(m.Value, v.FieldByIndex(f.Index), m.Key)
+			b.checkEnum(m, f)
+		} else if !strings.HasPrefix(m.Key, "x-") {
+			suggested += Suggest(m.Key, l.keys)
+			b.unknown(m, l.keys, v.Addr().Interface())
+		}
+	}
+	for _, key := range l.keys {
+		required := slices.Contains(strings.Split(l.fields[key].Tag.Get("jsonschema"), ","), "required")
+		if required && n.Get(key) == nil && !strings.Contains(suggested, strconv.Quote(key)) {
+			b.Errorf(n.Pos, "%s is missing", key)
+		}
+	}
+}
+
+// Extensible, embedded in a struct, makes an unknown key a warning unless it looks like a typo.
+type Extensible struct{}
+
+func (Extensible) extensible() {}
+
+func (b binder) unknown(m Member, keys []string, target any) {
+	if _, ok := target.(interface{ extensible() }); ok && Suggest(m.Key, keys) == "" {
+		b.Warnf(m.Pos, "unknown key %q is published as it is", m.Key)
+		return
+	}
+	b.Flawf(m.Pos, "unknown key %q%s", m.Key, Hint(m.Key, keys))
+}
+
+func (b binder) checkEnum(m Member, f reflect.StructField) {
+	var allowed []string
+	for option := range strings.SplitSeq(f.Tag.Get("jsonschema"), ",") {
+		if value, ok := strings.CutPrefix(option, "enum="); ok {
+			allowed = append(allowed, value)
+		}
+	}
+	for _, n := range append([]*Node{m.Value}, m.Value.Items...) {
+		if allowed != nil && n.Kind == String && !slices.Contains(allowed, n.Text) {
+			b.Errorf(n.Pos, "%q is not allowed in %s%s", n.Text, m.Key, Hint(n.Text, allowed))
+		}
+	}
+}
+
+func (b binder) layoutOf(t reflect.Type) *layout {
+	if l, ok := b.layouts[t]; ok {
+		return l
+	}
+	l := &layout{fields: map[string]reflect.StructField{}}
+	for _, f := range reflect.VisibleFields(t) {
+		if key := f.Tag.Get("json"); key != "" && key != "-" {
+			l.keys, l.fields[key] = append(l.keys, key), f
+		}
+	}
+	b.layouts[t] = l
+	return l
+}

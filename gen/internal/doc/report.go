@@ -1,0 +1,109 @@
+package doc
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Report collects what is wrong with one file.
+type Report struct {
+	File string
+
+	// Captured is set for a file in JSON syntax. It is most likely a running
+	// server's reply, which must generate even though nobody can correct it.
+	Captured bool
+
+	findings []finding
+	failed   bool
+}
+
+type finding struct {
+	Pos
+	text string
+}
+
+// Errorf records something that stops generation.
+func (r *Report) Errorf(at Pos, format string, args ...any) {
+	r.failed = true
+	r.findings = append(r.findings, finding{at, fmt.Sprintf(format, args...)})
+}
+
+// Warnf records something that does not.
+func (r *Report) Warnf(at Pos, format string, args ...any) {
+	r.findings = append(r.findings, finding{at, "warning: " + fmt.Sprintf(format, args...)})
+}
+
+// Flawf records a mistake that can be worked around: an error, or a warning if the file is captured.
+func (r *Report) Flawf(at Pos, format string, args ...any) {
+	if r.Captured {
+		r.Warnf(at, format, args...)
+	} else {
+		r.Errorf(at, format, args...)
+	}
+}
+
+// Failed reports whether there is an error.
+func (r *Report) Failed() bool { return r.failed }
+
+// String returns the findings in file order, each on a line that starts with file:line:column.
+func (r *Report) String() string {
+	slices.SortFunc(r.findings, func(a, b finding) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.text, b.text))
+	})
+	var b strings.Builder
+	for _, f := range slices.Compact(slices.Clone(r.findings)) { // an alias repeats its anchor's findings
+		fmt.Fprintf(&b, "%s:%d:%d: %s\n", r.File, max(f.Line, 1), max(f.Column, 1), f.text)
+	}
+	return b.String()
+}
+
+// Suggest returns `; did you mean "x"?` if word is a near miss of a candidate, and otherwise "".
+func Suggest(word string, candidates []string) string {
+	fold := strings.NewReplacer("_", "", "-", "")
+	folded := strings.ToLower(fold.Replace(word))
+	best, limit := "", min(utf8.RuneCountInString(word)/3, 2)
+	for _, candidate := range candidates {
+		if max(len(candidate)-len(word), len(word)-len(candidate)) > 4 || len(word) > 100 {
+			continue
+		}
+		if d := distance([]rune(folded), []rune(strings.ToLower(fold.Replace(candidate)))); d <= limit {
+			best, limit = candidate, d-1
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// Hint is like [Suggest], but lists the candidates when none is near.
+func Hint(word string, candidates []string) string {
+	if s := Suggest(word, candidates); s != "" || len(candidates) == 0 || len(candidates) > 25 {
+		return s
+	}
+	return fmt.Sprintf("; expected one of %q", candidates)
+}
+
+// distance counts the insertions, deletions, substitutions and swaps of neighbours between a and b.
+func distance(a, b []rune) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			if i == 0 || j == 0 {
+				d[i][j] = i + j
+				continue
+			}
+			d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
+			if a[i-1] == b[j-1] {
+				d[i][j] = d[i-1][j-1]
+			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,203 @@
+package doc
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/h2c/h2c/gen/wire"
+)
+
+func parseYAML(data []byte, r *Report) *Node {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			reportSyntax(data, err, r)
+			return nil
+		}
+		content := document.Content[0]
+		if content.Tag == "!!null" {
+			continue // such as after a closing ---
+		}
+		if root != nil {
+			r.Errorf(position(content), "a second YAML document starts here; a spec is one document")
+			return nil
+		}
+		root = content
+	}
+	if root == nil {
+		r.Errorf(Pos{}, "the file is empty")
+		return nil
+	}
+	y := &yamlReader{report: r, sizes: map[*yaml.Node]extent{}}
+	if _, ok := y.measure(root, 0); !ok {
+		return nil
+	}
+	return y.value(root)
+}
+
+// reportSyntax places an error of yaml.v3, which gives a line at most.
+func reportSyntax(data []byte, err error, r *Report) {
+	text, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	var anchor string
+	if _, err := fmt.Sscanf(text, "line %d:", &line); err == nil {
+		_, text, _ = strings.Cut(text, ": ")
+	} else if _, err := fmt.Sscanf(text, "unknown anchor %s", &anchor); err == nil {
+		line = lineWhere(data, func(l []byte) bool { return bytes.Contains(l, []byte("*"+strings.Trim(anchor, "'"))) })
+	} else if !utf8.Valid(data) {
+		text, line = "not UTF-8", lineWhere(data, func(l []byte) bool { return !utf8.Valid(l) })
+	}
+	r.Errorf(Pos{line, 1}, "invalid YAML: %s", text)
+}
+
+func lineWhere(data []byte, match func(line []byte) bool) int {
+	return slices.IndexFunc(bytes.Split(data, []byte("\n")), match) + 1
+}
+
+func position(n *yaml.Node) Pos { return Pos{n.Line, n.Column} }
+
+type yamlReader struct {
+	report *Report
+	sizes  map[*yaml.Node]extent // of anchored nodes
+}
+
+// An extent is how large and deep a node is with its aliases expanded.
+type extent struct{ bytes, depth int }
+
+// measure checks the limits without expanding anything. n is inside depth collections.
+func (y *yamlReader) measure(n *yaml.Node, depth int) (e extent, ok bool) {
+	e = extent{bytes: len(n.Value) + 2} // a separator or brackets
+	if n.Kind == yaml.AliasNode {
+		if e, ok = y.sizes[n.Alias]; !ok {
+			y.report.Errorf(position(n), "the alias *%s is inside its own anchor; use $ref for a recursive schema", n.Value)
+			return e, false
+		}
+	}
+	for _, child := range n.Content {
+		c, ok := y.measure(child, depth+1)
+		if !ok {
+			return e, false
+		}
+		e = extent{e.bytes + c.bytes, max(e.depth, c.depth+1)}
+		if e.bytes > MaxSize {
+			y.report.Errorf(position(child), "with its aliases expanded, the file is larger than %d MB", MaxSize>>20)
+			return e, false
+		}
+	}
+	if depth+e.depth > wire.MaxDepth {
+		y.report.Errorf(position(n), "nested more than %d deep", wire.MaxDepth)
+		return e, false
+	}
+	if n.Anchor != "" {
+		y.sizes[n] = e
+	}
+	return e, true
+}
+
+func (y *yamlReader) value(n *yaml.Node) *Node {
+	switch n.Kind {
+	case yaml.AliasNode:
+		return y.value(n.Alias)
+	case yaml.MappingNode:
+		return y.mapping(n)
+	case yaml.SequenceNode:
+		list := &Node{Pos: position(n), Kind: Array, Items: make([]*Node, len(n.Content))}
+		for i, item := range n.Content {
+			list.Items[i] = y.value(item)
+		}
+		return list
+	default:
+		return y.scalar(n)
+	}
+}
+
+func (y *yamlReader) scalar(n *yaml.Node) *Node {
+	s := &Node{Pos: position(n), Kind: String, Text: n.Value}
+	if n.Style == 0 {
+		s.Plain = n.Value
+	}
+	switch tag := n.ShortTag(); tag {
+	case "!!str", "!!timestamp", "!!merge":
+	case "!!null":
+		s.Kind, s.Text = Null, "null"
+	case "!!bool", "!!int", "!!float":
+		var value any
+		if err := n.Decode(&value); err != nil {
+			y.report.Errorf(s.Pos, "%q is not a %s", n.Value, tag)
+		} else if text, err := json.Marshal(value); err == nil { // .inf and .nan stay text
+			s.Kind, s.Text = Number, string(text)
+		}
+		if tag == "!!bool" {
+			s.Kind = Bool
+		} else if s.Kind == Number && json.Valid([]byte(n.Value)) {
+			s.Text = n.Value // keeps digits that a float64 would lose
+		}
+	default:
+		y.report.Errorf(s.Pos, "the YAML tag %q has no meaning in a spec; quote text that starts with !", tag)
+	}
+	return s
+}
+
+func (y *yamlReader) mapping(n *yaml.Node) *Node {
+	var own, merged []Member
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, value := pair[0], y.value(pair[1])
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
+		}
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			y.report.Errorf(position(key), "a key must be text; quote a value that starts with { or [")
+		case key.ShortTag() == "!!merge":
+			merged = append(merged, y.merge(value)...)
+		default:
+			own = append(own, Member{position(key), key.Value, value})
+		}
+	}
+	return &Node{Pos: position(n), Kind: Object, Members: inherit(withoutDuplicates(own, y.report), merged)}
+}
+
+// merge returns the members that a << key brings in.
+func (y *yamlReader) merge(value *Node) (members []Member) {
+	sources := []*Node{value}
+	if value.Kind == Array {
+		sources = value.Items
+	}
+	for _, source := range sources {
+		if source.Kind != Object {
+			y.report.Errorf(source.Pos, "<< merges mappings only")
+		}
+		members = append(members, source.Members...)
+	}
+	return members
+}
+
+// inherit puts the merged members that nothing overrides ahead of a mapping's own.
+func inherit(own, merged []Member) (members []Member) {
+	if len(merged) == 0 {
+		return own
+	}
+	taken := map[string]bool{}
+	for _, m := range own {
+		taken[m.Key] = true
+	}
+	for _, m := range merged {
+		if !taken[m.Key] {
+			taken[m.Key] = true
+			members = append(members, m)
+		}
+	}
+	return append(members, own...)
+}

@@ -1,0 +1,97 @@
+package emit
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/h2c/h2c/gen/internal/plan"
+)
+
+// goType is how t is written where it is used.
+func (e *Emitter) goType(t *plan.Type) *jen.Statement {
+	if t.Name != "" {
+		return jen.Qual(e.Out.Path, t.Name)
+	}
+	return e.underlying(t)
+}
+
+func (e *Emitter) underlying(t *plan.Type) *jen.Statement {
+	switch t.Kind {
+	case plan.String, plan.Enum:
+		return jen.String()
+	case plan.Int:
+		return jen.Int64()
+	case plan.Float:
+		return jen.Float64()
+	case plan.Bool:
+		return jen.Bool()
+	case plan.Null:
+		return jen.Struct()
+	case plan.List:
+		return jen.Index().Add(e.goType(t.Elem))
+	case plan.Map:
+		return jen.Map(jen.String()).Add(e.goType(t.Elem))
+	case plan.Nullable:
+		return jen.Op("*").Add(e.goType(t.Elem))
+	case plan.Struct:
+		return jen.Struct(e.fields(t)...)
+	case plan.Union:
+		return jen.StructFunc(func(g *jen.Group) {
+			for _, v := range t.Variants {
+				g.Id(v.Name).Op("*").Add(e.goType(v.Type))
+			}
+		})
+	default:
+		return jen.Qual("encoding/json", "RawMessage")
+	}
+}
+
+func (e *Emitter) fields(t *plan.Type) (fields []jen.Code) {
+	for _, f := range t.Fields {
+		if f.Presence != plan.Constant {
+			fields = append(fields, comment(f.Doc).Id(f.Name).Add(e.fieldType(f)))
+		}
+	}
+	if t.Extra != nil {
+		fields = append(fields, comment("The members that have no field.").Id(t.Extra.Name).Map(jen.String()).Add(e.goType(t.Extra.Type)))
+	}
+	return fields
+}
+
+func (e *Emitter) fieldType(f *plan.Field) *jen.Statement {
+	switch f.Presence {
+	case plan.Pointer, plan.Boxed:
+		return jen.Op("*").Add(e.goType(f.Type))
+	case plan.Tristate:
+		return wire("Optional").Types(e.goType(f.Type.Elem))
+	default:
+		return e.goType(f.Type)
+	}
+}
+
+func (e *Emitter) types(f *jen.File) {
+	for _, a := range e.Aliases {
+		f.Add(comment(introduce(a.Name, a.Doc))).Type().Id(a.Name).Op("=").Add(e.goType(a.Type)).Line()
+	}
+	for _, t := range e.Types {
+		doc := []string{introduce(t.Name, t.Doc)}
+		if t.Kind == plan.Union {
+			doc = append(doc, "Exactly one field is set.")
+		}
+		f.Add(comment(doc...)).Type().Id(t.Name).Add(e.underlying(t)).Line()
+		if t.Kind == plan.Enum {
+			f.Const().DefsFunc(func(g *jen.Group) {
+				for _, v := range t.Values {
+					g.Id(v.Name).Id(t.Name).Op("=").Lit(v.Text)
+				}
+			}).Line()
+		}
+	}
+}
+
+// introduce starts a description with the name that it belongs to, as Go's doc comments do.
+func introduce(name, description string) string {
+	if description == "" {
+		return ""
+	}
+	return name + ": " + description
+}

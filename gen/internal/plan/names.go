@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var initialisms = []string{"ID", "URL", "URI", "HTTP", "JSON", "API", "USD", "PID", "TLS", "IP", "MCP"}
+
+// words splits a name at everything but letters and digits, and at camel humps.
+func words(name string) (list []string) {
+	for field := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		runes, start := []rune(field), 0
+		for i := 1; i < len(runes); i++ {
+			endsAcronym := i+1 < len(runes) && unicode.IsUpper(runes[i-1]) && unicode.IsLower(runes[i+1]) && string(runes[i+1:]) != "s"
+			startsWord := unicode.IsLower(runes[i-1]) || unicode.IsDigit(runes[i-1]) && i+1 < len(runes) && unicode.IsLower(runes[i+1])
+			if unicode.IsUpper(runes[i]) && (startsWord || endsAcronym) {
+				list, start = append(list, string(runes[start:i])), i
+			}
+		}
+		list = append(list, string(runes[start:]))
+	}
+	return list
+}
+
+// camel joins a name's words in Go's style. The result may be empty or start with a digit.
+func camel(name string) string {
+	var b strings.Builder
+	for _, word := range words(name) {
+		upper, runes := strings.ToUpper(word), []rune(strings.ToLower(word))
+		switch {
+		case slices.Contains(initialisms, upper), len(runes) == 3 && unicode.IsLetter(runes[0]) && unicode.IsDigit(runes[1]):
+			b.WriteString(upper)
+		case upper == "IDS", upper == "URLS", upper == "URIS":
+			b.WriteString(upper[:len(upper)-1] + "s")
+		default:
+			runes[0] = unicode.ToUpper(runes[0])
+			b.WriteString(string(runes))
+		}
+	}
+	return b.String()
+}
+
+// exported returns a name as an exported Go identifier.
+func exported(name string) string {
+	id := camel(name)
+	if first, _ := utf8.DecodeRuneInString(id); !unicode.IsUpper(first) {
+		return "X" + id
+	}
+	return id
+}
+
+// A scope hands out names that are unique within it. It counts how often each was wanted.
+type scope map[string]int
+
+func newScope(reserved ...string) scope {
+	s := scope{}
+	for _, name := range reserved {
+		s[name] = 1
+	}
+	return s
+}
+
+// claim returns name, with a number after it if it is taken.
+func (s scope) claim(name string) string {
+	unique := name
+	for s[unique] > 0 {
+		s[name]++
+		unique = name + strconv.Itoa(s[name])
+	}
+	s[unique] = 1
+	return unique
+}

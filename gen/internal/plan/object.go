@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/internal/spec"
+)
+
+// methodNames are taken in every generated struct.
+var methodNames = []string{"MarshalJSON", "UnmarshalJSON"}
+
+// wideners are the keywords that can give meaning to members that properties does not declare.
+var wideners = []string{
+	"patternProperties", "unevaluatedProperties", "anyOf", "oneOf", "then", "else", "dependentSchemas", "dependencies", "$dynamicRef",
+}
+
+func (b *builder) object(v view, h hint) (*Type, []string) {
+	s := v.schema
+	properties, required, widened := gather(s, map[*spec.Schema]bool{})
+	additional := s.Sub("additionalProperties")
+	if s.Has("patternProperties") { // then additionalProperties applies to only some of the other members
+		additional = nil
+	}
+	handled := []string{"properties"}
+	if additional != nil {
+		handled = append(handled, "additionalProperties")
+	}
+	if !slices.ContainsFunc(s.Required(), func(name string) bool { return s.Get("properties").Get(name) == nil }) {
+		handled = append(handled, "required")
+	} else {
+		widened = true
+	}
+	refuses := additional != nil && additional.IsFalse()
+	if len(properties) == 0 && !refuses && !s.IsArguments() {
+		return b.dictionary(v, additional, h), handled
+	}
+	t := b.begin(v, Struct, h)
+	names := newScope(methodNames...)
+	for _, p := range properties {
+		f := &Field{Key: p.Key, Doc: p.Description(), Presence: Pointer, schema: p.Schema}
+		if required[p.Key] {
+			f.Presence = Required
+		}
+		if f.Type, f.Constant = constant(p.Schema); f.Constant == nil || !required[p.Key] {
+			f.Name, f.Constant = names.claim(exported(p.Key)), nil
+			f.Type = b.typeOf(p.Schema, h.child(t.Name, camel(p.Key)))
+		}
+		t.Fields = append(t.Fields, f)
+	}
+	switch {
+	case refuses:
+		t.Closing = Closed
+	case additional != nil:
+		t.Extra = &Field{Name: names.claim("Extra"), Type: b.typeOf(additional, h.child(t.Name, "Extra"))}
+	case widened:
+		t.Extra = &Field{Name: names.claim("Extra"), Type: &Type{Kind: Raw}}
+	case b.closedInputs && s.Closable():
+		t.Closing = ClosedOnInput
+	}
+	return t, handled
+}
+
+// gather collects the properties of s and of the schemas that apply beside it, through $ref and allOf.
+func gather(s *spec.Schema, seen map[*spec.Schema]bool) (properties []spec.Sub, required map[string]bool, widened bool) {
+	required, declared := map[string]bool{}, map[string]bool{}
+	var visit func(part *spec.Schema)
+	visit = func(part *spec.Schema) {
+		if part == nil || seen[part] {
+			return
+		}
+		seen[part] = true
+		widened = widened || part.Has(wideners...) || part != s && part.Has("additionalProperties")
+		for _, name := range part.Get("required").Elements() {
+			required[name.Text] = true
+		}
+		for _, p := range part.Subs("properties") {
+			if !declared[p.Key] {
+				properties, declared[p.Key] = append(properties, p), true
+			}
+		}
+		visit(part.Ref)
+		for _, sub := range part.Subs("allOf") {
+			visit(sub.Schema)
+		}
+	}
+	visit(s)
+	return properties, required, widened
+}
+
+// dictionary builds an object that declares no properties.
+func (b *builder) dictionary(v view, values *spec.Schema, h hint) *Type {
+	if values == nil || len(values.Constraints("")) == 0 {
+		return &Type{Kind: RawObject}
+	}
+	t := b.begin(v, Map, h)
+	t.Elem = b.typeOf(values, h.child(h.name, "Value"))
+	return t
+}
+
+// constant returns the type and value of a schema that is a scalar const and no more. Otherwise the value is nil.
+func constant(s *spec.Schema) (*Type, any) {
+	s = s.Target()
+	value := s.Get("const")
+	others := slices.DeleteFunc(s.Constraints(""), func(keyword string) bool { return keyword == "type" })
+	if value == nil || len(others) > 1 || len(s.JSONTypes()) == 0 {
+		return nil, nil
+	}
+	if value.Is(doc.String) {
+		return &Type{Kind: String}, value.Text
+	}
+	for _, kind := range []Kind{Bool, Int, Float} {
+		if goValue := valueAs(kind, value); goValue != nil {
+			return &Type{Kind: kind}, goValue
+		}
+	}
+	return nil, nil
+}
+
+// settleFields decides how each field of t stands for absence. Every type must be complete.
+func settleFields(t *Type) {
+	for _, f := range t.Fields {
+		fallback := f.schema.Default()
+		if fallback != nil && (fallback.Is(doc.Object) || len(fallback.Items) > 0) && f.Type.find(map[*Type]bool{}, t.is) {
+			fallback = nil // reading it could need the same default again, without end
+		}
+		switch {
+		case f.Constant != nil:
+			f.Presence = Constant
+		case f.Presence == Required:
+		case fallback != nil:
+			f.Presence, f.Default = Defaulted, string(fallback.JSON())
+		case f.Type.Kind == Nullable:
+			f.Presence = Tristate
+		case f.Type.zeroMeansAbsent():
+			f.Presence = Omittable
+		}
+	}
+}
+
+func (t *Type) is(other *Type) bool { return t == other }
+
+// boxCycles turns a field into a pointer wherever a struct would contain itself by value.
+func boxCycles(t *Type, inside map[*Type]bool) {
+	inside[t] = true
+	for _, f := range t.Fields {
+		if f.Type.Kind != Struct || f.Presence != Required && f.Presence != Defaulted {
+			continue
+		}
+		if open, seen := inside[f.Type]; open {
+			f.Presence = Boxed
+		} else if !seen {
+			boxCycles(f.Type, inside)
+		}
+	}
+	inside[t] = false
+}

@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/internal/ecma"
+	"github.com/h2c/h2c/gen/internal/spec"
+)
+
+// valuesKeyword names the keyword that [spec.Schema.Values] reads.
+func valuesKeyword(s *spec.Schema) string {
+	if s.Has("const") {
+		return "const"
+	}
+	return "enum"
+}
+
+// stringValues returns the strings of an enum that is spelled as alternatives, each a const with a title.
+func stringValues(s *spec.Schema) (values []*doc.Node) {
+	for _, alternative := range s.Subs(alternativesKeyword(s)) {
+		value := alternative.Get("const")
+		others := slices.DeleteFunc(alternative.Constraints(""), func(keyword string) bool { return keyword == "type" })
+		repeated := slices.ContainsFunc(values, func(v *doc.Node) bool { return v.Text == value.Str() })
+		if !value.Is(doc.String) || len(others) > 1 || !alternative.Allows("string") || repeated {
+			return nil
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+func (b *builder) text(v view, h hint) (*Type, []string) {
+	s := v.schema
+	values, keyword := s.Values(), valuesKeyword(s)
+	if values == nil {
+		values, keyword = stringValues(s), alternativesKeyword(s)
+	}
+	if values != nil {
+		t := b.begin(v, Enum, h)
+		for _, value := range values {
+			if value.Is(doc.String) {
+				t.Values = append(t.Values, Value{Text: value.Text})
+			}
+		}
+		return t, []string{keyword}
+	}
+	t := &Type{Kind: String}
+	handled := addCounts(t, s, "minLength", "maxLength")
+	if pattern := s.Get("pattern"); pattern != nil {
+		if _, err := ecma.Compile(pattern.Text); err == nil {
+			t.Checks, handled = append(t.Checks, Check{"Pattern", []any{pattern.Text}}), append(handled, "pattern")
+		}
+	}
+	return t, handled
+}
+
+func addCounts(t *Type, s *spec.Schema, keywords ...string) []string {
+	for _, keyword := range keywords {
+		if limit := spec.Rat(s.Get(keyword)); limit != nil {
+			t.Checks = append(t.Checks, Check{"M" + keyword[1:], []any{min(limit.Num().Int64(), math.MaxInt32)}})
+		}
+	}
+	return keywords
+}
+
+// scalar builds a number, a boolean or null.
+func scalar(v view) (t *Type, handled []string) {
+	s := v.schema
+	t = &Type{Kind: map[string]Kind{"integer": Int, "number": Float, "boolean": Bool, "null": Null}[v.jsonType]}
+	allowed := Check{Func: "In"}
+	for _, value := range s.Values() {
+		if goValue := valueAs(t.Kind, value); goValue != nil {
+			allowed.Args = append(allowed.Args, goValue)
+		}
+	}
+	if allowed.Args != nil {
+		t.Checks, handled = append(t.Checks, allowed), append(handled, valuesKeyword(s))
+	}
+	for _, bound := range [][2]string{{"minimum", "Min"}, {"exclusiveMinimum", "Above"}, {"maximum", "Max"}, {"exclusiveMaximum", "Below"}} {
+		limit := spec.Rat(s.Get(bound[0]))
+		if limit != nil && (t.Kind == Int || t.Kind == Float) && addBound(t, bound[1], limit) {
+			handled = append(handled, bound[0])
+		}
+	}
+	return t, handled
+}
+
+// valueAs returns a JSON value as a Go value of the kind, or nil if it is none.
+func valueAs(kind Kind, value *doc.Node) any {
+	switch r := spec.Rat(value); {
+	case kind == Bool && value.Is(doc.Bool):
+		return value.IsTrue()
+	case kind == Int && r != nil && r.IsInt() && r.Num().IsInt64():
+		return r.Num().Int64()
+	case kind == Float && r != nil:
+		if f, _ := r.Float64(); !math.IsInf(f, 0) {
+			return f
+		}
+	}
+	return nil
+}
+
+// addBound reports whether it could express the bound in the type's own numbers.
+func addBound(t *Type, check string, limit *big.Rat) bool {
+	if t.Kind == Float {
+		f, _ := limit.Float64()
+		t.Checks = append(t.Checks, Check{check, []any{f}})
+		return true
+	}
+	whole := new(big.Int).Div(limit.Num(), limit.Denom()) // rounds down
+	if !limit.IsInt() && (check == "Min" || check == "Below") {
+		whole.Add(whole, big.NewInt(1))
+	}
+	if !whole.IsInt64() { // then every int64 is inside it, or none
+		return (whole.Sign() < 0) == (check == "Min" || check == "Above")
+	}
+	t.Checks = append(t.Checks, Check{check, []any{whole.Int64()}})
+	return true
+}
+
+// nameValues names an enum's constants.
+func (b *builder) nameValues(t *Type) {
+	for i, v := range t.Values {
+		word := cmp.Or(camel(v.Text), "Value")
+		if strings.TrimSpace(v.Text) == "" {
+			word = "Empty"
+		}
+		t.Values[i].Name = b.names.claim(t.Name + word)
+	}
+}

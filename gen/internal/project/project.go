@@ -1,0 +1,180 @@
+// Package project brings the files of a Go module in line with a spec.
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/internal/emit"
+	"github.com/h2c/h2c/gen/internal/plan"
+	"github.com/h2c/h2c/gen/internal/spec"
+)
+
+// Paths says where a spec is and where its output goes.
+type Paths struct {
+	Spec     string
+	Out      string
+	Handlers string
+	Docs     string
+}
+
+// A Change is a file to write or delete.
+type Change struct {
+	Path      string
+	Content   []byte // nil to delete
+	HandOwned bool   // it is created once, and never replaced
+}
+
+// An Update is what it takes to bring a project up to date.
+type Update struct {
+	Changes  []Change
+	Warnings string   // about the spec
+	Orphans  []string // about handlers whose operation is gone
+
+	emitter *emit.Emitter
+}
+
+// A target is a file that should exist.
+type target struct {
+	dir string
+	emit.File
+	handOwned bool
+}
+
+// Plan works out an update, and writes nothing.
+func Plan(paths Paths) (*Update, error) {
+	data, err := ReadSpec(paths.Spec)
+	if err != nil {
+		return nil, err
+	}
+	s, warnings, err := spec.Load(paths.Spec, data)
+	if err != nil {
+		return nil, err
+	}
+	e := &emit.Emitter{Plan: plan.New(s), Source: filepath.Base(paths.Spec)}
+	if e.Out, err = packageIn(paths.Out); err != nil {
+		return nil, err
+	}
+	if e.Handlers, err = packageIn(paths.Handlers); err != nil {
+		return nil, err
+	}
+	if e.Out.Path == e.Handlers.Path {
+		return nil, errors.New("-out and -handlers must be different directories")
+	}
+	u := &Update{Warnings: warnings, emitter: e}
+	targets, err := u.scaffold(paths.Handlers)
+	if err != nil {
+		return nil, err
+	}
+	files := e.Files()
+	for _, f := range files {
+		targets = append(targets, target{dir: paths.Out, File: f})
+	}
+	page := strings.TrimSuffix(e.Source, filepath.Ext(e.Source)) + "-reference.md"
+	targets = append(targets, target{dir: paths.Docs, File: emit.File{Name: page, Render: func() ([]byte, error) { return e.Reference(), nil }}})
+	if err := u.compare(targets); err != nil {
+		return nil, err
+	}
+	return u, u.sweep(paths.Out, files)
+}
+
+// ReadSpec reads no more of a file than it takes to tell that it is too large.
+func ReadSpec(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, doc.MaxSize+1))
+}
+
+// compare renders the targets and keeps those that differ from what is on disk.
+func (u *Update) compare(targets []target) error {
+	changes := make([]Change, len(targets))
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range slices.Backward(targets) { // the large ones first
+		g.Go(func() (err error) {
+			changes[i], err = t.change()
+			return err
+		})
+	}
+	err := g.Wait()
+	u.Changes = append(u.Changes, slices.DeleteFunc(changes, func(c Change) bool { return c.Path == "" })...)
+	return err
+}
+
+// change returns the zero Change if the file is current.
+func (t target) change() (Change, error) {
+	path := filepath.Join(t.dir, t.Name)
+	content, err := t.Render()
+	if err != nil {
+		return Change{}, err
+	}
+	old, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return Change{}, err
+	case bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), content): // git may check text out with CRLF
+		return Change{}, nil
+	case t.handOwned || !emit.Owns(path, old):
+		return Change{}, fmt.Errorf("%s was not generated, and is in the way; move it, or choose another directory", path)
+	}
+	return Change{path, content, t.handOwned}, nil
+}
+
+// sweep deletes the generated files that the spec no longer calls for.
+func (u *Update) sweep(dir string, wanted []emit.File) error {
+	for _, name := range emit.OptionalFiles {
+		path := filepath.Join(dir, name)
+		if slices.ContainsFunc(wanted, func(f emit.File) bool { return f.Name == name }) {
+			continue
+		}
+		old, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err == nil && emit.Owns(path, old) {
+			u.Changes = append(u.Changes, Change{Path: path})
+		}
+	}
+	return nil
+}
+
+// Apply makes the changes.
+func (u *Update) Apply() error {
+	for _, c := range u.Changes {
+		if err := c.apply(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Change) apply() error {
+	if c.Content == nil {
+		return os.Remove(c.Path)
+	}
+	if err := os.MkdirAll(filepath.Dir(c.Path), 0o777); err != nil {
+		return err
+	}
+	// A half-written file would no longer be recognised as generated.
+	temporary := c.Path + ".new~"
+	defer os.Remove(temporary)
+	if err := os.WriteFile(temporary, c.Content, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(temporary, c.Path)
+}

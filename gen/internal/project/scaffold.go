@@ -1,0 +1,139 @@
+package project
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// written is what a handlers package already has.
+type written struct {
+	files    map[string]bool // in lower case, for file systems that ignore it
+	declared map[string]bool // types and functions, tests included
+	methods  map[string]bool // of Handlers
+	handlers []handler       // the methods that look like an operation's
+}
+
+type handler struct {
+	name  string
+	at    token.Position
+	alone bool // its file declares nothing else
+}
+
+// scaffold returns the hand-owned files that are missing, and notes the handlers that are left over.
+func (u *Update) scaffold(dir string) (targets []target, err error) {
+	e := u.emitter
+	w, err := readHandlers(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !w.declared["Handlers"] {
+		f := e.HandlersType()
+		f.Name = w.freeName("handlers") + ".go"
+		targets = append(targets, target{dir, f, true})
+	}
+	wanted := map[string]bool{}
+	for _, m := range e.Methods() {
+		if wanted[m.Name] = true; w.methods[m.Name] {
+			continue
+		}
+		name := w.freeName(m.File)
+		targets = append(targets, target{dir, e.Stub(m, name+".go"), true})
+		if !w.declared[m.TestName()] && !w.files[name+"_test.go"] {
+			targets = append(targets, target{dir, e.StubTest(m, name+"_test.go"), true})
+		}
+	}
+	for _, h := range w.handlers {
+		if !wanted[h.name] {
+			u.Orphans = append(u.Orphans, w.orphan(h, e.Source))
+		}
+	}
+	return targets, nil
+}
+
+func (w *written) freeName(base string) string {
+	name := base
+	for n := 2; w.files[name+".go"]; n++ {
+		name = base + "_" + strconv.Itoa(n)
+	}
+	w.files[name+".go"] = true
+	return name
+}
+
+func (w *written) orphan(h handler, source string) string {
+	remove := "the method"
+	if test := strings.TrimSuffix(h.at.Filename, ".go") + "_test.go"; h.alone && w.files[strings.ToLower(filepath.Base(test))] {
+		remove = h.at.Filename + " and " + test
+	} else if h.alone {
+		remove = h.at.Filename
+	}
+	return fmt.Sprintf("%s: %s handles nothing in %s any more; delete %s", h.at, h.name, source, remove)
+}
+
+func readHandlers(dir string) (*written, error) {
+	w := &written{files: map[string]bool{}, declared: map[string]bool{}, methods: map[string]bool{}}
+	fset := token.NewFileSet()
+	for _, path := range goFiles(dir) {
+		w.files[strings.ToLower(filepath.Base(path))] = true
+		file, err := parser.ParseFile(fset, path, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return nil, fmt.Errorf("%w (fix this first, so that missing handlers can be told from written ones)", err)
+		}
+		w.read(fset, file, strings.HasSuffix(path, "_test.go"))
+	}
+	return w, nil
+}
+
+func (w *written) read(fset *token.FileSet, file *ast.File, isTest bool) {
+	for _, decl := range file.Decls {
+		switch d := decl.(type) {
+		case *ast.GenDecl:
+			for _, s := range d.Specs {
+				if t, ok := s.(*ast.TypeSpec); ok {
+					w.declared[t.Name.Name] = true
+				}
+			}
+		case *ast.FuncDecl:
+			if d.Recv == nil {
+				w.declared[d.Name.Name] = true
+			} else if !isTest && d.Recv.NumFields() == 1 && strings.TrimPrefix(types.ExprString(d.Recv.List[0].Type), "*") == "Handlers" {
+				w.methods[d.Name.Name] = true
+				if looksLikeHandler(d) {
+					w.handlers = append(w.handlers, handler{d.Name.Name, fset.Position(d.Name.Pos()), exportsOnly(file, d)})
+				}
+			}
+		}
+	}
+}
+
+// looksLikeHandler tells an operation's method from a helper, by its parameters and results.
+func looksLikeHandler(d *ast.FuncDecl) bool {
+	params := d.Type.Params.List
+	if !d.Name.IsExported() || len(params) != 2 || d.Type.Results.NumFields() < 2 {
+		return false
+	}
+	args := types.ExprString(params[1].Type)
+	isArgs := strings.HasSuffix(args, "Args") || args == "toolserver.Completion" || len(params[1].Names) == 1 && params[1].Names[0].Name == "args"
+	return types.ExprString(params[0].Type) == "context.Context" && isArgs
+}
+
+// exportsOnly reports whether method is the only exported function or type of its file.
+func exportsOnly(file *ast.File, method *ast.FuncDecl) bool {
+	only := true
+	ast.Inspect(file, func(n ast.Node) bool {
+		switch d := n.(type) {
+		case *ast.FuncDecl:
+			only = only && (d == method || !d.Name.IsExported())
+			return false
+		case *ast.TypeSpec:
+			only = only && !d.Name.IsExported()
+		}
+		return true
+	})
+	return only
+}

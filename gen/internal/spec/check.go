@@ -1,0 +1,171 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+)
+
+// maxToolName is the longest name that every model API accepts.
+const maxToolName = 64
+
+// checkSchemas finds schemas that are well formed but contradict themselves.
+func (l *loader) checkSchemas() {
+	for _, s := range l.schemas {
+		l.checkRequired(s)
+		l.checkBounds(s)
+		for _, value := range s.Values() {
+			if t := TypeOf(value); s.Has("type") && !slices.Contains(s.Types(), t) && (t != "integer" || !slices.Contains(s.Types(), "number")) {
+				l.Flawf(value.Pos, "%s is not of type %s%s", value.JSON(), strings.Join(s.Types(), " or "), quoteHint(value, s))
+			}
+		}
+		if value := s.Get("default"); value.Is(doc.Null) && !s.Allows("null") {
+			s.badDefault = true
+			l.Warnf(value.Pos, "the default is null, which the schema does not allow, so it is not applied")
+		} else if value != nil {
+			l.samples = append(l.samples, sample{what: "the default", value: value, schema: s, isDefault: true})
+		}
+		for _, value := range s.Get("examples").Elements() {
+			l.samples = append(l.samples, sample{what: "the example", value: value, schema: s})
+		}
+	}
+}
+
+func quoteHint(value *doc.Node, s *Schema) string {
+	if value.Kind != doc.String && value.Plain != "" && slices.Contains(s.Types(), "string") {
+		return "; put it in quotes"
+	}
+	return ""
+}
+
+func (l *loader) checkRequired(s *Schema) {
+	// Another schema may declare the name, or the object may be a map.
+	if s.partial || s.Ref != nil || s.Has(inPlace...) || s.Has("patternProperties") || !s.Has("properties") && !s.input {
+		return
+	}
+	var declared []string
+	known := map[string]bool{}
+	for _, p := range s.Subs("properties") {
+		declared, known[p.Key] = append(declared, p.Key), true
+	}
+	for _, name := range s.Get("required").Elements() {
+		if !known[name.Text] {
+			l.Flawf(name.Pos, "required names %q, which is not a property%s", name.Text, doc.Hint(name.Text, declared))
+			s.partial = true
+		}
+	}
+}
+
+func (l *loader) checkBounds(s *Schema) {
+	for _, pair := range [][2]string{{"minimum", "maximum"}, {"minLength", "maxLength"}, {"minItems", "maxItems"}, {"minProperties", "maxProperties"}} {
+		low, high := s.Get(pair[0]), s.Get(pair[1])
+		if low != nil && high != nil && Rat(low).Cmp(Rat(high)) > 0 {
+			l.Flawf(high.Pos, "%s is less than %s, so no value fits", pair[1], pair[0])
+		}
+	}
+}
+
+// A register finds names that are given twice.
+type register map[string]doc.Pos
+
+func (l *loader) claim(r register, what, name string, at doc.Pos) {
+	if first, taken := r[name]; taken && name != "" {
+		l.Errorf(at, "duplicate %s %q, first given on line %d", what, name, first.Line)
+		return
+	}
+	r[name] = at
+}
+
+func (l *loader) checkTools() {
+	names := register{}
+	for _, t := range l.spec.Tools {
+		l.claim(names, "tool", t.Name, t.At("name"))
+		l.checkOperation(&t.Operation)
+		if t.OwnContent && (t.Output == nil || t.Streams()) {
+			l.Errorf(t.At("ownContent"), "ownContent is for a tool with an outputSchema that is not a stream")
+		}
+		for _, example := range t.Examples {
+			l.samples = append(l.samples, sample{what: "the example", value: example.Node, schema: t.Input, closed: l.spec.Server.ClosedInputs})
+		}
+		if t.OnMCP() {
+			l.checkPortable(t)
+			l.checkParamHeaders(t)
+		}
+	}
+}
+
+func (l *loader) checkOperation(op *Operation) {
+	if in := op.Input.Target(); !op.Input.Allows("object") || in.Get("type").Is(doc.Array) {
+		l.Errorf(op.Input.Pos, "inputSchema must have type: object")
+	}
+	for _, form := range op.Forms {
+		if !form.IsOnly("object") {
+			l.Errorf(form.Pos, "a form must have type: object")
+		}
+		for _, p := range form.Properties() {
+			if items := p.Target().Sub("items"); !p.isScalar() && (items == nil || !items.IsOnly("string")) {
+				l.Errorf(p.Pos, "MCP lets a form hold only strings, numbers, booleans and lists of choices")
+			}
+		}
+	}
+}
+
+func (s *Schema) isScalar() bool { return !s.Allows("object") && !s.Allows("array") }
+
+// checkPortable warns of what MCP allows but model APIs or older clients reject.
+func (l *loader) checkPortable(t *Tool) {
+	if len(t.Name) > maxToolName || strings.Map(keepNameRune, t.Name) != t.Name || strings.Contains(t.Name, ".") {
+		l.Warnf(t.At("name"), "model APIs reject a tool name that is not 1 to %d of A-Z, a-z, 0-9, _ and -", maxToolName)
+	}
+	for _, m := range t.Input.Target().Members {
+		if m.Key == "anyOf" || m.Key == "oneOf" || m.Key == "allOf" {
+			l.Warnf(m.Pos, "model APIs reject %s at the top of an inputSchema", m.Key)
+		}
+	}
+	for _, m := range t.Input.Target().Get("properties").Entries() {
+		if m.Key == "" || len(m.Key) > maxToolName || strings.Map(keepNameRune, m.Key) != m.Key {
+			l.Warnf(m.Pos, "model APIs reject an argument name that is not 1 to %d of A-Z, a-z, 0-9, _, . and -", maxToolName)
+		}
+	}
+	if t.Output != nil && !t.Output.IsOnly("object") {
+		l.Warnf(t.Output.Pos, "clients before MCP 2026-07-28 reject an outputSchema without type: object")
+	}
+}
+
+// checkParamHeaders holds x-mcp-header to MCP's rules, since the SDK panics on a breach.
+func (l *loader) checkParamHeaders(t *Tool) {
+	headers := register{}
+	var walk func(s *Schema)
+	walk = func(s *Schema) {
+		for _, p := range s.Subs("properties") {
+			if header := p.Annotation("x-mcp-header"); header != nil {
+				l.claim(headers, "x-mcp-header", strings.ToLower(header.Str()), header.Pos)
+				if !isHeaderName(header.Str()) || !slices.Contains([]string{"string", "integer", "boolean"}, p.Annotation("type").Str()) {
+					l.Errorf(header.Pos, "x-mcp-header must be a header's name, on a property of type string, integer or boolean")
+				}
+			}
+			walk(p.Schema)
+		}
+	}
+	walk(t.Input.Target())
+}
+
+func isHeaderName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return keepNameRune(r) < 0 && !strings.ContainsRune("!#$%&'*+^`|~", r)
+	})
+}
+
+// argument returns the schema of an argument that the spec names at some place, or reports that there is none.
+func (l *loader) argument(op *Operation, name string, at doc.Pos) *Schema {
+	if s := op.Input.Property(name); s != nil {
+		return s
+	}
+	var declared []string
+	for _, p := range op.Input.Properties() {
+		declared = append(declared, p.Key)
+	}
+	l.Errorf(at, "%q is not an argument of %q%s", name, op.Name, doc.Hint(name, declared))
+	return nil
+}

@@ -1,0 +1,267 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/schemacheck"
+)
+
+const (
+	draft7    = "http://json-schema.org/draft-07/schema#"
+	draft2019 = "https://json-schema.org/draft/2019-09/schema"
+	draft2020 = "https://json-schema.org/draft/2020-12/schema"
+)
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// readSchema reads a named type or an operation's schema.
+func (l *loader) readSchema(n *doc.Node, name string) *Schema {
+	s := &Schema{Node: n, Name: name}
+	s.root = s
+	l.readKeywords(s)
+	return s
+}
+
+// readKeywords checks each keyword, and drops those that are beyond use so that later steps can trust the rest.
+func (l *loader) readKeywords(s *Schema) {
+	l.schemas = append(l.schemas, s)
+	l.places[place{s.root, s.pointer}] = s
+	if s.Kind != doc.Object && !s.AsBool() {
+		l.Flawf(s.Pos, "a schema must be a mapping, such as {type: string}")
+		*s.Node = doc.Node{Pos: s.Pos, Kind: doc.Object}
+	}
+	l.modernize(s)
+	s.Members = slices.DeleteFunc(s.Members, func(m doc.Member) bool {
+		k, known := keywords[m.Key]
+		if !known {
+			l.unknownKeyword(m)
+			return false
+		}
+		if m.Value.Kind == doc.Null && k.shape != anyValue && k.shape != typeOrTypes {
+			l.emptyKeyword(m, k)
+			return true
+		}
+		if problem := l.misshapen(m, k.shape); problem != "" {
+			l.Flawf(m.Value.Pos, "%s %s", m.Key, problem)
+			return true
+		}
+		return false
+	})
+	for _, m := range s.Members {
+		l.readSubs(s, m)
+	}
+	coerceValues(s)
+}
+
+func (l *loader) unknownKeyword(m doc.Member) {
+	if strings.HasPrefix(m.Key, "x-") || slices.Contains(vendorKeywords, m.Key) {
+		return
+	}
+	switch suggestion := doc.Suggest(m.Key, keywordNames); {
+	case suggestion != "":
+		l.Flawf(m.Pos, "unknown keyword %q%s", m.Key, suggestion)
+	case m.Value.Kind == doc.Null:
+		l.Flawf(m.Pos, "unknown keyword %q; inside {…}, text with a comma needs quotes", m.Key)
+	case m.Value.Get("type") != nil:
+		l.Flawf(m.Pos, "unknown keyword %q; a property belongs under properties", m.Key)
+	default:
+		l.Warnf(m.Pos, "unknown keyword %q is published but checks nothing", m.Key)
+	}
+}
+
+// emptyKeyword allows for `properties:` with nothing after it, but not for a value lost to a comment.
+func (l *loader) emptyKeyword(m doc.Member, k keyword) {
+	switch {
+	case m.Key == "$ref":
+		l.Errorf(m.Pos, "$ref is empty; quote its value, since # starts a comment")
+	case k.constrains != annotation && k.shape != schemasByName && k.shape != names:
+		l.Flawf(m.Pos, "%s has no value", m.Key)
+	}
+}
+
+// modernize rewrites the older spellings that the schema's dialect lacks.
+func (l *loader) modernize(s *Schema) {
+	if dialect := s.Get("$schema"); dialect.Is(doc.String) {
+		switch _, name, _ := strings.Cut(strings.TrimSuffix(dialect.Text, "#"), "://json-schema.org/"); name {
+		case "draft-07/schema", "draft-06/schema", "draft/2019-09/schema", "draft/2020-12/schema":
+		case "draft-04/schema":
+			dialect.Text = draft7
+		default:
+			l.Flawf(dialect.Pos, "unknown $schema %q%s", dialect.Text, doc.Hint(dialect.Text, []string{draft7, draft2019, draft2020}))
+			dialect.Text = draft2020
+		}
+	}
+	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
+		if flag := s.Get(exclusive); flag.IsTrue() && s.Has(bound) {
+			s.Members = s.Set(exclusive, s.Get(bound)).Without(bound).Members
+		} else if flag.Is(doc.Bool) && s.Has(bound) {
+			s.Members = s.Without(exclusive).Members
+		}
+	}
+	dialect := s.root.Get("$schema").Str()
+	if s.Has("$ref") && strings.Contains(dialect, "draft-0") { // these drafts ignore what stands beside $ref
+		s.Members = slices.DeleteFunc(s.Members, func(m doc.Member) bool {
+			return m.Key != "$ref" && keywords[m.Key].constrains != annotation && (m.Key != "type" || s != s.root)
+		})
+	}
+	if s.Get("items").Is(doc.Array) && (dialect == "" || strings.Contains(dialect, "2020-12")) {
+		s.Members = s.Without("items", "additionalItems").Set("prefixItems", s.Get("items")).Set("items", s.Get("additionalItems")).Members
+	}
+}
+
+// misshapen says what is wrong with a keyword's value, if anything.
+func (l *loader) misshapen(m doc.Member, want shape) string {
+	n := m.Value
+	switch want {
+	case text:
+		if !n.AsString() {
+			return "must be text"
+		}
+		if m.Key == "pattern" {
+			return l.badPattern(n.Text)
+		}
+	case flag:
+		return unless(n.AsBool(), "must be true or false")
+	case number:
+		if _, err := strconv.ParseFloat(n.Text, 64); Rat(n) == nil || err != nil {
+			return "must be a number"
+		}
+		return unless(m.Key != "multipleOf" || Rat(n).Sign() > 0, "must be greater than 0")
+	case count:
+		return unless(TypeOf(n) == "integer" && Rat(n).Sign() >= 0 && Rat(n).Num().IsInt64(), "must be a whole number, 0 or more")
+	case values, schemaList:
+		return unless(n.Kind == doc.Array && (len(n.Items) > 0 || m.Key == "examples"), "must be a list of one or more")
+	case names:
+		return l.badNames(n)
+	case namesByName:
+		for _, entry := range n.Members {
+			if problem := l.badNames(entry.Value); problem != "" {
+				return fmt.Sprintf("of %q %s", entry.Key, problem)
+			}
+		}
+		fallthrough
+	case schemasByName:
+		return unless(n.Kind == doc.Object, "must be a mapping")
+	case typeOrTypes:
+		return l.badTypes(n)
+	}
+	return ""
+}
+
+func unless(ok bool, problem string) string {
+	if ok {
+		return ""
+	}
+	return problem
+}
+
+func (l *loader) badPattern(pattern string) string {
+	problem, known := l.patterns[pattern]
+	if !known {
+		if _, err := schemacheck.CompilePattern(pattern); err != nil {
+			problem = fmt.Sprintf("is not a regular expression: %q", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		}
+		l.patterns[pattern] = problem
+	}
+	return problem
+}
+
+func (l *loader) badNames(n *doc.Node) string {
+	if n.Kind != doc.Array || slices.ContainsFunc(n.Items, func(item *doc.Node) bool { return !item.AsString() }) {
+		return "must be a list of names, beside the properties that it names"
+	}
+	l.dropRepeats(n)
+	return ""
+}
+
+func (l *loader) badTypes(n *doc.Node) string {
+	list := n.Items
+	if len(list) == 0 {
+		list = []*doc.Node{n}
+	}
+	for _, name := range list {
+		if !name.AsString() {
+			return "must be a type's name or a list of them"
+		}
+		if meant, ok := typeHints[name.Text]; ok {
+			return fmt.Sprintf("%q is unknown; did you mean %q?", name.Text, meant)
+		}
+		if slices.Contains(l.typeNames, name.Text) && !slices.Contains(typeNames, name.Text) {
+			return fmt.Sprintf("%q is not a JSON type; use {$ref: %q}", name.Text, typesPrefix+name.Text)
+		}
+		if !slices.Contains(typeNames, name.Text) {
+			return fmt.Sprintf("%q is unknown%s", name.Text, doc.Hint(name.Text, typeNames))
+		}
+	}
+	l.dropRepeats(n)
+	return ""
+}
+
+func (l *loader) dropRepeats(list *doc.Node) {
+	seen := map[string]bool{}
+	list.Items = slices.DeleteFunc(list.Items, func(item *doc.Node) bool {
+		text := string(item.JSON())
+		repeated := seen[text]
+		if seen[text] = true; repeated {
+			l.Flawf(item.Pos, "%s is listed twice", text)
+		}
+		return repeated
+	})
+}
+
+func (l *loader) readSubs(s *Schema, m doc.Member) {
+	add := func(n *doc.Node, key, step string) *Schema {
+		sub := &Schema{Node: n, root: s.root, pointer: s.pointer + "/" + m.Key + step}
+		s.subs = append(s.subs, Sub{m.Key, key, sub})
+		l.readKeywords(sub)
+		return sub
+	}
+	switch shape := keywords[m.Key].shape; {
+	case m.Key == "enum":
+		l.dropRepeats(m.Value)
+	case shape == schemaList, shape == schemaOrList && m.Value.Kind == doc.Array:
+		for i, item := range m.Value.Items {
+			add(item, "", "/"+strconv.Itoa(i))
+		}
+	case shape == oneSchema, shape == schemaOrList:
+		add(m.Value, "", "")
+	case shape == schemasByName:
+		m.Value.Members = slices.DeleteFunc(m.Value.Members, func(entry doc.Member) bool {
+			problem := ""
+			if m.Key == "patternProperties" {
+				problem = l.badPattern(entry.Key)
+			} else if m.Key == "dependencies" && entry.Value.Kind == doc.Array {
+				problem = l.badNames(entry.Value)
+			}
+			if problem != "" {
+				l.Flawf(entry.Pos, "%q %s", entry.Key, problem)
+			}
+			return problem != ""
+		})
+		for _, entry := range m.Value.Members {
+			if m.Key == "dependencies" && entry.Value.Kind == doc.Array {
+				continue
+			}
+			sub := add(entry.Value, entry.Key, "/"+pointerEscaper.Replace(entry.Key))
+			if keywords[m.Key].constrains == annotation {
+				sub.Name = entry.Key
+			}
+		}
+	}
+}
+
+// coerceValues reads an unquoted yes or off as a boolean where the schema allows nothing else.
+func coerceValues(s *Schema) {
+	if !slices.Contains(s.Types(), "boolean") || slices.Contains(s.Types(), "string") {
+		return
+	}
+	for _, value := range slices.Concat(s.Values(), s.Get("examples").Elements(), []*doc.Node{s.Get("default")}) {
+		if value != nil {
+			value.AsBool()
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package spec
+
+import (
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// OpenAPIPath is where a server with routes serves their description.
+const OpenAPIPath = "/openapi.json"
+
+// Routes returns the tools that are on REST.
+func (s *Spec) Routes() (tools []*Tool) {
+	for _, t := range s.Tools {
+		if t.HTTP != nil {
+			tools = append(tools, t)
+		}
+	}
+	return tools
+}
+
+func (l *loader) checkRoutes() {
+	routes, paths := register{}, map[string]bool{}
+	mux := http.NewServeMux()
+	for _, t := range l.spec.Routes() {
+		r := t.HTTP
+		if r.Stream && t.Output == nil {
+			l.Errorf(r.At("stream"), "a stream needs an outputSchema, for its events")
+		}
+		if r.Stream && t.TimeoutText != "" {
+			l.Errorf(t.At("timeout"), "a stream has no timeout")
+		}
+		if len(t.Needs) > 0 {
+			l.Errorf(t.At("needs"), "a REST caller has no %s, so a tool with http cannot need it", t.Needs[0])
+		}
+		l.checkBindings(t)
+		if r.Node.Get("path") == nil || !l.checkPath(t) {
+			continue
+		}
+		l.claim(routes, "route", r.Method+" "+r.Path, r.At("path"))
+		if !paths[r.Path] && !canRegister(mux, r) {
+			l.Errorf(r.At("path"), "path %q matches the same requests as another route's; use the same argument names, or tell them apart", r.Path)
+		}
+		paths[r.Path] = true
+	}
+}
+
+func (l *loader) checkPath(t *Tool) bool {
+	r := t.HTTP
+	if len(r.Path) > 1 {
+		r.Path = strings.TrimSuffix(r.Path, "/")
+	}
+	ok := strings.HasPrefix(r.Path, "/") && path.Clean(r.Path) == r.Path
+	for segment := range strings.SplitSeq(r.Path, "/") {
+		if name, opens := strings.CutPrefix(segment, "{"); opens && strings.HasSuffix(name, "}") {
+			name = strings.TrimSuffix(name, "}")
+			ok = ok && !slices.Contains(r.PathArguments, name)
+			r.PathArguments = append(r.PathArguments, name)
+			if l.argument(&t.Operation, name, r.At("path")) != nil && !slices.Contains(t.Input.Required(), name) {
+				l.Errorf(r.At("path"), "%q is in the path, so it must be required", name)
+			}
+		} else if strings.Map(keepNameRune, segment) != strings.NewReplacer(":", "", "~", "", "@", "").Replace(segment) {
+			ok = false
+		}
+	}
+	if !ok {
+		l.Errorf(r.At("path"), "path must be like /v1/notes/{id}: ASCII words or distinct {arguments}, each after a slash")
+	}
+	if r.Path == OpenAPIPath {
+		l.Errorf(r.At("path"), "%s is where the OpenAPI document is served", OpenAPIPath)
+	}
+	return ok
+}
+
+// canRegister asks net/http, which will route the requests, whether a path is ambiguous.
+func canRegister(mux *http.ServeMux, r *Route) (ok bool) {
+	pattern := r.Path
+	for i, name := range r.PathArguments {
+		pattern = strings.Replace(pattern, "{"+name+"}", "{\x00"+strconv.Itoa(i)+"}", 1)
+	}
+	defer func() { ok = recover() == nil }()
+	mux.Handle(strings.TrimSuffix(strings.ReplaceAll(pattern, "\x00", "p"), "/")+"/{$}", http.NotFoundHandler())
+	return true
+}
+
+func (l *loader) checkBindings(t *Tool) {
+	for _, m := range t.HTTP.Node.Get("defaults").Entries() {
+		if s := l.argument(&t.Operation, m.Key, m.Pos); s != nil {
+			l.samples = append(l.samples, sample{what: "the default", value: m.Value, schema: s})
+		}
+	}
+	headers := register{}
+	for _, m := range t.HTTP.Node.Get("headers").Entries() {
+		l.argument(&t.Operation, m.Key, m.Pos)
+		l.claim(headers, "header", http.CanonicalHeaderKey(m.Value.Str()), m.Value.Pos)
+		if !isHeaderName(m.Value.Str()) {
+			l.Errorf(m.Value.Pos, "%s is not a header's name", m.Value.JSON())
+		}
+	}
+}

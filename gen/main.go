@@ -1,0 +1,69 @@
+// Gen generates an MCP and REST server in Go from a spec of its tools.
+// Run `go tool gen help` for its commands.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+const usage = `Usage:
+  gen [flags]         generate code and docs from the spec, and add missing handlers
+  gen check [flags]   write nothing; exit 1 if the spec is wrong or the output is stale
+  gen init [flags]    add a starter spec and a main.go to a Go module, then generate
+  gen schema          print the JSON Schema of the spec format, for editors
+
+Flags:
+  -spec FILE      the spec (default tools.yaml)
+  -out DIR        where generated code goes (default generated)
+  -handlers DIR   where the handlers are (default handlers)
+  -docs DIR       where the reference page goes (default docs)
+`
+
+// Exit codes.
+const (
+	succeeded = 0
+	failed    = 1
+	misused   = 2
+)
+
+// A command gets the arguments after its name, and returns the exit code.
+type command func(args []string, stdout, stderr io.Writer) int
+
+var commands = map[string]command{
+	"":       generate,
+	"check":  check,
+	"init":   initialize,
+	"schema": printSchema,
+	"help":   help,
+}
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func run(args []string, stdout, stderr io.Writer) int {
+	name := ""
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		name, args = args[0], args[1:]
+	}
+	if commands[name] == nil {
+		return misuse(fmt.Errorf("unknown command %q", name), stdout, stderr)
+	}
+	return commands[name](args, stdout, stderr)
+}
+
+func help(_ []string, stdout, _ io.Writer) int {
+	fmt.Fprint(stdout, usage)
+	return succeeded
+}
+
+func misuse(err error, stdout, stderr io.Writer) int {
+	if errors.Is(err, flag.ErrHelp) {
+		return help(nil, stdout, stderr)
+	}
+	fmt.Fprintf(stderr, "gen: %v\n\n%s", err, usage)
+	return misused
+}

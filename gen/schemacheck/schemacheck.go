@@ -1,0 +1,160 @@
+// Package schemacheck enforces the JSON Schema keywords that have no generated check.
+//
+// Its libraries add milliseconds to a program's start, so generated code imports
+// it only when a schema needs it.
+package schemacheck
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/h2c/h2c/gen/internal/ecma"
+)
+
+const (
+	location     = "urn:schema"
+	maxProblems  = 8
+	matchTimeout = time.Second
+)
+
+// Lazy returns a function that checks JSON against schema, which it compiles on first use.
+func Lazy(schema string) func(data []byte) error {
+	compile := sync.OnceValues(func() (*Schema, error) { return Compile([]byte(schema)) })
+	return func(data []byte) error {
+		s, err := compile()
+		if err != nil {
+			return err
+		}
+		return s.Check(data)
+	}
+}
+
+// A Schema is a compiled JSON Schema.
+type Schema struct {
+	compiled *jsonschema.Schema
+}
+
+// Compile compiles a schema that stands alone. Without $schema it is read as draft 2020-12.
+func Compile(schema []byte) (*Schema, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return nil, err
+	}
+	c := jsonschema.NewCompiler()
+	c.DefaultDraft(jsonschema.Draft2020)
+	c.UseLoader(jsonschema.SchemeURLLoader{}) // a $ref never reaches a file or the network
+	c.UseRegexpEngine(CompilePattern)
+	if err := c.AddResource(location, document); err != nil {
+		return nil, err
+	}
+	compiled, err := c.Compile(location)
+	if err != nil {
+		return nil, err
+	}
+	ignoreFormats(compiled, map[*jsonschema.Schema]bool{})
+	return &Schema{compiled}, nil
+}
+
+// ignoreFormats makes format an annotation, which the library does only from draft 2019-09 on.
+func ignoreFormats(v any, seen map[*jsonschema.Schema]bool) {
+	switch s := v.(type) {
+	case []*jsonschema.Schema:
+		for _, sub := range s {
+			ignoreFormats(sub, seen)
+		}
+	case *jsonschema.Schema:
+		if s == nil || seen[s] {
+			return
+		}
+		seen[s], s.Format = true, nil
+		for _, sub := range draft7Subschemas(s) {
+			ignoreFormats(sub, seen)
+		}
+	}
+}
+
+func draft7Subschemas(s *jsonschema.Schema) []any {
+	subs := []any{
+		s.Ref, s.Not, s.AllOf, s.AnyOf, s.OneOf, s.If, s.Then, s.Else,
+		s.PropertyNames, s.AdditionalProperties, s.Contains, s.Items, s.AdditionalItems,
+	}
+	for _, sub := range s.Properties {
+		subs = append(subs, sub)
+	}
+	for _, sub := range s.PatternProperties {
+		subs = append(subs, sub)
+	}
+	for _, sub := range s.Dependencies {
+		subs = append(subs, sub)
+	}
+	return subs
+}
+
+// Check returns an error that names the first few places where data breaks the schema.
+func (s *Schema) Check(data []byte) error {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	err = s.compiled.Validate(value)
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	problems := describe(nil, invalid, message.NewPrinter(language.English))
+	slices.Sort(problems)
+	return errors.New(strings.Join(problems, "; "))
+}
+
+func describe(problems []string, e *jsonschema.ValidationError, p *message.Printer) []string {
+	for _, cause := range e.Causes {
+		problems = describe(problems, cause, p)
+	}
+	if len(e.Causes) > 0 || len(problems) == maxProblems {
+		return problems
+	}
+	text := e.ErrorKind.LocalizedString(p)
+	if len(e.InstanceLocation) > 0 {
+		text = strings.Join(e.InstanceLocation, ".") + ": " + text
+	}
+	return append(problems, fmt.Sprintf("%.300s", text)) // the library quotes the whole value
+}
+
+// CompilePattern compiles an ECMAScript pattern. It backtracks only if the pattern needs that.
+func CompilePattern(pattern string) (jsonschema.Regexp, error) {
+	if re, err := ecma.Compile(pattern); err == nil {
+		return linear{re, pattern}, nil
+	}
+	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		return nil, err
+	}
+	re.MatchTimeout = matchTimeout
+	return backtracking{re}, nil
+}
+
+// linear shows the pattern as it was written, not its translation.
+type linear struct {
+	jsonschema.Regexp
+	pattern string
+}
+
+func (l linear) String() string { return l.pattern }
+
+type backtracking struct{ *regexp2.Regexp }
+
+// MatchString counts a match that timed out as none.
+func (b backtracking) MatchString(s string) bool {
+	matched, err := b.Regexp.MatchString(s)
+	return matched && err == nil
+}

@@ -1,0 +1,104 @@
+package toolserver
+
+import (
+	"context"
+
+	"github.com/h2c/h2c/gen/wire"
+)
+
+// A Handler is a typed method joined to the codecs of its arguments and result.
+// Generated code makes them with the functions below.
+type Handler func(ctx context.Context, op *Operation, args []byte) (reply, error)
+
+// A reply is a handler's result, before any transport has shaped it.
+type reply struct {
+	structured []byte
+	content    Content
+	contents   Contents
+	messages   Messages
+	events     func(*eventWriter) error
+}
+
+// A Method is a handler as it is written.
+type Method[A, R any] = func(context.Context, A) (R, error)
+
+func handle[A, R any](method Method[A, R], in wire.Func[A], shape func(*Operation, R) (reply, error)) Handler {
+	return func(ctx context.Context, op *Operation, data []byte) (reply, error) {
+		var args A
+		err := wire.UnmarshalInput(data, &args, in)
+		if err == nil && op.CheckInput != nil {
+			err = op.CheckInput(data)
+		}
+		if err != nil {
+			return reply{}, ErrInvalidRequest.Errorf("%w", err)
+		}
+		result, err := method(ctx, args)
+		if err != nil {
+			return reply{}, err
+		}
+		return shape(op, result)
+	}
+}
+
+func appendResult[R any](dst []byte, op *Operation, result *R, out wire.Func[R]) ([]byte, error) {
+	data, err := wire.Append(dst, result, out)
+	if err == nil && op.CheckOutput != nil {
+		err = op.CheckOutput(data[len(dst):])
+	}
+	if err != nil {
+		return nil, ErrInternal.Errorf("the result of %s breaks its outputSchema: %w", op.Name, err)
+	}
+	return data, nil
+}
+
+// ContentTool is the Handler of a tool without an output schema.
+func ContentTool[A any](method Method[A, Content], in wire.Func[A]) Handler {
+	return handle(method, in, func(_ *Operation, content Content) (reply, error) {
+		return reply{content: content}, nil
+	})
+}
+
+// TypedTool is the Handler of a tool with an output schema.
+func TypedTool[A, R any](method Method[A, R], in wire.Func[A], out wire.Func[R]) Handler {
+	return handle(method, in, func(op *Operation, result R) (reply, error) {
+		data, err := appendResult(nil, op, &result, out)
+		return reply{structured: data}, err
+	})
+}
+
+// OwnContentTool is the Handler of a tool with an output schema and content of its own.
+func OwnContentTool[A, R any](method func(context.Context, A) (R, Content, error), in wire.Func[A], out wire.Func[R]) Handler {
+	type both struct {
+		result  R
+		content Content
+	}
+	call := func(ctx context.Context, args A) (b both, err error) {
+		b.result, b.content, err = method(ctx, args)
+		return b, err
+	}
+	return handle(call, in, func(op *Operation, b both) (reply, error) {
+		data, err := appendResult(nil, op, &b.result, out)
+		return reply{structured: data, content: b.content}, err
+	})
+}
+
+// StreamTool is the Handler of a stream.
+func StreamTool[A, R any](method Method[A, Stream[R]], in wire.Func[A], out wire.Func[R]) Handler {
+	return handle(method, in, func(op *Operation, stream Stream[R]) (reply, error) {
+		return reply{events: func(w *eventWriter) error { return writeEvents(w, op, stream, out) }}, nil
+	})
+}
+
+// ResourceReader is the Handler of a resource.
+func ResourceReader[A any](method Method[A, Contents], in wire.Func[A]) Handler {
+	return handle(method, in, func(_ *Operation, contents Contents) (reply, error) {
+		return reply{contents: contents}, nil
+	})
+}
+
+// PromptGetter is the Handler of a prompt.
+func PromptGetter[A any](method Method[A, Messages], in wire.Func[A]) Handler {
+	return handle(method, in, func(_ *Operation, messages Messages) (reply, error) {
+		return reply{messages: messages}, nil
+	})
+}

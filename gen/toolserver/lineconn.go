@@ -1,0 +1,327 @@
+package toolserver
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/h2c/h2c/gen/wire"
+)
+
+// A lineConn is MCP's stdio transport. Unlike the SDK's, it answers a bad line
+// and goes on, and at the end of input it waits for the replies that are owed.
+type lineConn struct {
+	incoming chan jsonrpc.Message
+	closed   chan struct{}
+	close    sync.Once
+	readErr  error // set before closed is closed
+
+	batches bool // the protocol version allows them; only the reader uses it
+
+	mu         sync.Mutex // held while writing, so that lines stay whole
+	out        io.Writer
+	owed       map[jsonrpc.ID]*debt
+	asked      map[jsonrpc.ID]bool // our requests that the client has yet to answer
+	inputEnded bool
+	paid       chan struct{} // wakes the reader when a debt is paid
+}
+
+// A debt is a request that has not been answered.
+type debt struct {
+	id        []byte // as the client wrote it
+	method    string
+	batch     *batch // may be nil
+	cancelled bool
+}
+
+// A batch gathers replies until none is missing.
+type batch struct {
+	replies [][]byte
+	missing int
+}
+
+func newLineConn(in io.Reader, out io.Writer) *lineConn {
+	c := &lineConn{
+		incoming: make(chan jsonrpc.Message),
+		closed:   make(chan struct{}),
+		paid:     make(chan struct{}, 1),
+		out:      out,
+		owed:     map[jsonrpc.ID]*debt{},
+		asked:    map[jsonrpc.ID]bool{},
+	}
+	go c.readLines(bufio.NewReader(in))
+	return c
+}
+
+func (c *lineConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
+
+func (c *lineConn) SessionID() string { return "" }
+
+func (c *lineConn) Close() error {
+	c.closeWith(io.EOF)
+	return nil
+}
+
+func (c *lineConn) closeWith(err error) {
+	c.close.Do(func() {
+		c.readErr = err
+		close(c.closed)
+	})
+}
+
+func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
+	select {
+	case message := <-c.incoming:
+		return message, nil
+	case <-c.closed:
+		return nil, c.readErr
+	}
+}
+
+func (c *lineConn) deliver(message jsonrpc.Message) {
+	select {
+	case c.incoming <- message:
+	case <-c.closed:
+	}
+}
+
+func (c *lineConn) readLines(in *bufio.Reader) {
+	for {
+		line, fits, err := readLine(in)
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		switch {
+		case !fits:
+			c.refuse(nil, invalidRequestReply(nil, errTooLarge().Error()))
+		case bytes.HasPrefix(line, []byte("[")):
+			c.acceptBatch(line)
+		case len(line) > 0:
+			c.accept(line, nil)
+		}
+		if err != nil {
+			c.settle()
+			c.closeWith(err)
+			return
+		}
+	}
+}
+
+// readLine reads to the end of the line, but keeps none of one that is too long.
+func readLine(in *bufio.Reader) (line []byte, fits bool, err error) {
+	for fits = true; ; {
+		chunk, err := in.ReadSlice('\n')
+		if fits {
+			line = append(line, chunk...)
+		}
+		if len(bytes.TrimRight(line, "\r\n")) > MaxMessage || len(line) > MaxMessage+len("\r\n") {
+			line, fits = nil, false
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, fits, err
+		}
+	}
+}
+
+func (c *lineConn) acceptBatch(line []byte) {
+	var messages []json.RawMessage
+	err := wire.Unmarshal(line, &messages, func(c *wire.Codec, v *[]json.RawMessage) { wire.List(c, v, wire.Raw) })
+	switch {
+	case err != nil:
+		c.refuse(nil, parseErrorReply(line, err))
+	case !c.batches:
+		c.refuse(nil, invalidRequestReply(nil, "batches need a session on protocol version "+lastBatchVersion))
+	case len(messages) == 0:
+		c.refuse(nil, invalidRequestReply(nil, "the batch is empty"))
+	default:
+		b := &batch{missing: 1} // stands for the messages that are yet to be accepted
+		for _, message := range messages {
+			c.accept(message, b)
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		_ = c.reply(b, nil) // as in refuse
+	}
+}
+
+func (c *lineConn) accept(message []byte, b *batch) {
+	e, err := openEnvelope(message)
+	if _, malformed := errors.AsType[*wire.SyntaxError](err); malformed {
+		c.refuse(b, parseErrorReply(message, err))
+		return
+	}
+	if e.isResponse() {
+		c.acceptResponse(message)
+		return
+	}
+	var req *jsonrpc.Request
+	if err == nil {
+		req, err = e.request()
+	}
+	if err == nil {
+		err = c.note(req, e.id, b)
+	}
+	if err != nil {
+		c.refuse(b, invalidRequestReply(e.id, err.Error()))
+		return
+	}
+	c.deliver(req)
+	if req.Method == "initialize" && req.IsCall() { // so that no refusal of a later line overtakes its reply
+		c.await(func() bool { return c.owed[req.ID] == nil })
+	}
+}
+
+// await blocks until done, which is called under the lock, or until the connection closes.
+func (c *lineConn) await(done func() bool) {
+	for {
+		c.mu.Lock()
+		ready := done()
+		c.mu.Unlock()
+		if ready {
+			return
+		}
+		select {
+		case <-c.paid:
+		case <-c.closed:
+			return
+		}
+	}
+}
+
+// acceptResponse drops a malformed one: JSON-RPC never answers a response.
+func (c *lineConn) acceptResponse(message []byte) {
+	decoded, _ := jsonrpc.DecodeMessage(message)
+	if res, ok := decoded.(*jsonrpc.Response); ok {
+		c.mu.Lock()
+		delete(c.asked, res.ID)
+		c.mu.Unlock()
+		c.deliver(res)
+	}
+}
+
+// note records what a request means for the connection.
+func (c *lineConn) note(req *jsonrpc.Request, id []byte, b *batch) error {
+	var params struct {
+		ProtocolVersion string
+		RequestID       json.RawMessage
+	}
+	if req.Method == "initialize" || req.Method == "notifications/cancelled" {
+		_ = json.Unmarshal(req.Params, &params) // the SDK refuses bad ones
+		c.batches = c.batches || params.ProtocolVersion == lastBatchVersion
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if params.RequestID != nil && c.owed[parseID(params.RequestID)] != nil {
+		c.owed[parseID(params.RequestID)].cancelled = true
+	}
+	if !req.IsCall() {
+		return nil
+	}
+	if c.owed[req.ID] != nil {
+		return errors.New("a request with this id is still in progress")
+	}
+	c.owed[req.ID] = &debt{id: id, method: req.Method, batch: b}
+	if b != nil {
+		b.missing++
+	}
+	return nil
+}
+
+func (c *lineConn) refuse(b *batch, reply []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if b != nil {
+		b.replies = append(b.replies, reply)
+		return
+	}
+	_ = c.writeLine(reply) // a failure closes the connection
+}
+
+// settle waits, once input has ended, until no reply is owed.
+func (c *lineConn) settle() {
+	c.mu.Lock()
+	c.inputEnded = true
+	for id := range c.asked {
+		go c.abandon(id)
+	}
+	for id, d := range c.owed {
+		if d.method == "subscriptions/listen" { // lasts as long as the connection
+			delete(c.owed, id)
+		}
+	}
+	c.mu.Unlock()
+	c.await(func() bool { return len(c.owed) == 0 })
+}
+
+// abandon fails a request of ours that the client can no longer answer.
+func (c *lineConn) abandon(id jsonrpc.ID) {
+	c.deliver(&jsonrpc.Response{ID: id, Error: errors.New("the client closed its end")})
+}
+
+func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if res, ok := message.(*jsonrpc.Response); ok {
+		return c.pay(res)
+	}
+	if req := message.(*jsonrpc.Request); req.IsCall() && c.inputEnded {
+		go c.abandon(req.ID)
+	} else if req.IsCall() {
+		c.asked[req.ID] = true
+	}
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	return c.writeLine(line)
+}
+
+func (c *lineConn) pay(res *jsonrpc.Response) error {
+	d := c.owed[res.ID]
+	if d == nil {
+		return nil
+	}
+	delete(c.owed, res.ID)
+	select {
+	case c.paid <- struct{}{}:
+	default:
+	}
+	switch {
+	case d.cancelled: // MCP wants no reply
+		return c.reply(d.batch, nil)
+	case res.Error != nil:
+		return c.reply(d.batch, errorReply(d.id, wireError(d.method, res.Error)))
+	default:
+		return c.reply(d.batch, resultReply(d.id, res.Result))
+	}
+}
+
+// reply writes a reply, or adds it to its batch and writes that if it is complete. Either may be nil.
+func (c *lineConn) reply(b *batch, reply []byte) error {
+	if b != nil {
+		if reply != nil {
+			b.replies = append(b.replies, reply)
+		}
+		if b.missing--; b.missing > 0 || len(b.replies) == 0 {
+			return nil
+		}
+		reply = joinArray(b.replies)
+	}
+	if reply == nil {
+		return nil
+	}
+	return c.writeLine(reply)
+}
+
+func (c *lineConn) writeLine(line []byte) error {
+	_, err := c.out.Write(append(line, '\n'))
+	if err != nil {
+		c.closeWith(err)
+	}
+	return err
+}

@@ -1,0 +1,179 @@
+package toolserver
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	lastHandshakeVersion  = "2025-11-25" // the newest that starts with initialize
+	firstStatelessVersion = "2026-07-28"
+	lastBatchVersion      = "2025-03-26"
+)
+
+// newSDK builds the MCP server for one kind of transport, whose middleware it is given.
+func (s *Server) newSDK(transport mcp.Middleware) *mcp.Server {
+	options := &mcp.ServerOptions{Instructions: s.def.Instructions, Capabilities: s.capabilities()}
+	if options.Capabilities.Completions != nil {
+		options.CompletionHandler = s.complete
+	}
+	if resources := options.Capabilities.Resources; resources != nil && resources.Subscribe {
+		options.SubscribeHandler = s.subscribe
+		options.UnsubscribeHandler = func(context.Context, *mcp.UnsubscribeRequest) error { return nil }
+	}
+	sdk := mcp.NewServer(&mcp.Implementation{Name: s.def.Name, Title: s.def.Title, Version: s.def.Version}, options)
+	for i, op := range s.def.Tools {
+		if op.Descriptor != "" {
+			sdk.AddTool(sdkTool(&op), s.toolHandler(&s.def.Tools[i]))
+		}
+	}
+	for i, op := range s.def.Resources {
+		if read := s.resourceHandler(&s.def.Resources[i]); op.URI != "" {
+			sdk.AddResource(&mcp.Resource{URI: op.URI, MIMEType: op.MIMEType}, read)
+		} else {
+			sdk.AddResourceTemplate(&mcp.ResourceTemplate{URITemplate: op.URITemplate, MIMEType: op.MIMEType}, read)
+		}
+	}
+	for i, op := range s.def.Prompts {
+		sdk.AddPrompt(&mcp.Prompt{Name: op.Name}, s.promptHandler(&s.def.Prompts[i]))
+	}
+	sdk.AddReceivingMiddleware(s.recoverPanics, transport, negotiate, s.list)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.built = append(s.built, sdk)
+	return sdk
+}
+
+// sdkTool tells the SDK only what it acts on. It would decode a whole schema at every start.
+func sdkTool(op *Operation) *mcp.Tool {
+	var tool struct{ InputSchema json.RawMessage }
+	if !strings.Contains(op.Descriptor, `"x-mcp-header"`) || json.Unmarshal([]byte(op.Descriptor), &tool) != nil {
+		tool.InputSchema = json.RawMessage(`{"type":"object"}`)
+	}
+	return &mcp.Tool{Name: op.Name, InputSchema: tool.InputSchema}
+}
+
+func (s *Server) capabilities() *mcp.ServerCapabilities {
+	caps := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}}
+	if len(s.def.Resources) > 0 {
+		caps.Resources = &mcp.ResourceCapabilities{}
+	}
+	if len(s.def.Prompts) > 0 {
+		caps.Prompts = &mcp.PromptCapabilities{}
+	}
+	for _, ops := range [][]Operation{s.def.Tools, s.def.Resources, s.def.Prompts} {
+		for _, op := range ops {
+			if op.Subscribe {
+				caps.Resources.Subscribe = true
+			}
+			if op.Logs {
+				caps.Logging = &mcp.LoggingCapabilities{}
+			}
+			if len(op.Completers) > 0 || slices.ContainsFunc(op.Params, func(p Param) bool { return p.Choices != nil }) {
+				caps.Completions = &mcp.CompletionCapabilities{}
+			}
+		}
+	}
+	return caps
+}
+
+func (s *Server) recoverPanics(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
+		var panicked error
+		defer func() {
+			if panicked != nil {
+				err = protocolError(panicked)
+			}
+		}()
+		defer s.recoverAs(&panicked, method)
+		return next(ctx, method, req)
+	}
+}
+
+// negotiate settles the version before the SDK records it. The SDK would answer with an
+// older version than a client asked for, and then go on treating it as the newer one.
+func negotiate(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		params, ok := req.GetParams().(*mcp.InitializeParams)
+		if !ok {
+			return next(ctx, method, req)
+		}
+		if req.GetSession().(*mcp.ServerSession).InitializeParams() != nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "the session is already initialized"}
+		}
+		if params.ProtocolVersion > lastHandshakeVersion {
+			params.ProtocolVersion = lastHandshakeVersion
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// discoverStatelessly lets a client probe with server/discover and still initialize on the same pipe.
+// The SDK's own answer would count as the handshake.
+func (s *Server) discoverStatelessly(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if method != "server/discover" {
+			return next(ctx, method, req)
+		}
+		return &mcp.DiscoverResult{
+			Cacheable:         sameForAll(),
+			SupportedVersions: mcp.SupportedProtocolVersions(),
+			Capabilities:      s.capabilities(),
+			Instructions:      s.def.Instructions,
+		}, nil
+	}
+}
+
+func sameForAll() mcp.Cacheable { return mcp.Cacheable{CacheScope: "public"} }
+
+// list serves the descriptors as the spec has them, in its order and on one page.
+// The SDK's structs would add some keys and drop others.
+func (s *Server) list(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		switch params := req.GetParams().(type) {
+		case *mcp.ListToolsParams:
+			return &struct {
+				mcp.ListToolsResult
+				Tools json.RawMessage `json:"tools"`
+			}{mcp.ListToolsResult{Cacheable: sameForAll()}, descriptors(s.def.Tools, false)}, noCursor(params != nil && params.Cursor != "")
+		case *mcp.ListPromptsParams:
+			return &struct {
+				mcp.ListPromptsResult
+				Prompts json.RawMessage `json:"prompts"`
+			}{mcp.ListPromptsResult{Cacheable: sameForAll()}, descriptors(s.def.Prompts, false)}, noCursor(params != nil && params.Cursor != "")
+		case *mcp.ListResourcesParams:
+			return &struct {
+				mcp.ListResourcesResult
+				Resources json.RawMessage `json:"resources"`
+			}{mcp.ListResourcesResult{Cacheable: sameForAll()}, descriptors(s.def.Resources, false)}, noCursor(params != nil && params.Cursor != "")
+		case *mcp.ListResourceTemplatesParams:
+			return &struct {
+				mcp.ListResourceTemplatesResult
+				Templates json.RawMessage `json:"resourceTemplates"`
+			}{mcp.ListResourceTemplatesResult{Cacheable: sameForAll()}, descriptors(s.def.Resources, true)}, noCursor(params != nil && params.Cursor != "")
+		}
+		return next(ctx, method, req)
+	}
+}
+
+func descriptors(ops []Operation, templates bool) json.RawMessage {
+	var items [][]byte
+	for _, op := range ops {
+		if op.Descriptor != "" && (op.URITemplate != "") == templates {
+			items = append(items, []byte(op.Descriptor))
+		}
+	}
+	return joinArray(items)
+}
+
+func noCursor(given bool) error {
+	if given {
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "invalid cursor: the list has one page"}
+	}
+	return nil
+}

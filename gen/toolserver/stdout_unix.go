@@ -1,0 +1,18 @@
+//go:build unix
+
+package toolserver
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// divertStdout returns the real stdout, which no child inherits, and points descriptor 1 at stderr.
+func divertStdout() (*os.File, error) {
+	fd, err := unix.FcntlInt(uintptr(unix.Stdout), unix.F_DUPFD_CLOEXEC, unix.Stderr+1)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "stdout"), unix.Dup2(unix.Stderr, unix.Stdout)
+}

@@ -1,0 +1,235 @@
+// Package wire reads, writes and checks the JSON of generated types, without reflection.
+//
+// A generated type has one [Func] that serves both directions, so what is
+// written can always be read back. The rules are JSON Schema's: keys are
+// case-sensitive, null is not a zero value, 1.0 is an integer and lengths count
+// code points.
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// MaxDepth is how deep arrays and objects may nest.
+const MaxDepth = 100
+
+const (
+	maxProblems = 8        // enough to fix a call in one more try
+	maxPooled   = 16 << 10 // larger buffers are left to the collector
+)
+
+// A Func moves one value between JSON and *v, in the direction of the Codec.
+type Func[T any] = func(c *Codec, v *T)
+
+// A Codec is the state of one read or write.
+type Codec struct {
+	writing bool
+	out     []byte
+
+	input bool // the value is a caller's input; see ClosedInput
+	data  []byte
+	tape  []token
+	at    int // the current value's place in tape
+
+	path           []step
+	problems       []Problem
+	unknownVariant bool
+
+	trials int // how many union variants are being tried around the current value
+	tried  map[trial]outcome
+}
+
+// A step leads from an object to a member, or from an array to an element.
+type step struct {
+	key   string
+	index int // -1 for a member
+}
+
+var codecs = sync.Pool{New: func() any { return new(Codec) }}
+
+func acquire() *Codec { return codecs.Get().(*Codec) }
+
+func (c *Codec) release() {
+	if cap(c.out) <= maxPooled && cap(c.tape) <= maxPooled {
+		*c = Codec{out: c.out[:0], tape: c.tape[:0], path: c.path[:0]}
+		codecs.Put(c)
+	}
+}
+
+// Marshal returns the JSON of *v, on one line. A value that breaks its schema gives an [*Error].
+func Marshal[T any](v *T, f Func[T]) ([]byte, error) {
+	return Append(nil, v, f)
+}
+
+// Append is like [Marshal], but appends to dst.
+func Append[T any](dst []byte, v *T, f Func[T]) ([]byte, error) {
+	c := acquire()
+	defer c.release()
+	c.writing = true
+	f(c, v)
+	if err := c.err(); err != nil {
+		return dst, err
+	}
+	return append(dst, c.out...), nil
+}
+
+// Unmarshal replaces *v with the value in data, and keeps no reference to data.
+// It returns a [*SyntaxError] or an [*Error].
+func Unmarshal[T any](data []byte, v *T, f Func[T]) error {
+	return read(data, v, f, false)
+}
+
+// UnmarshalInput is like [Unmarshal] for a caller's input, where closedInputs applies.
+func UnmarshalInput[T any](data []byte, v *T, f Func[T]) error {
+	return read(data, v, f, true)
+}
+
+func read[T any](data []byte, v *T, f Func[T], input bool) error {
+	c := acquire()
+	defer c.release()
+	if err := c.load(data, 0); err != nil {
+		return err
+	}
+	c.input = input
+	var zero T
+	*v = zero
+	f(c, v)
+	return c.err()
+}
+
+// Check reports whether data is one JSON value in UTF-8 that nests no deeper than [MaxDepth].
+func Check(data []byte) error {
+	c := acquire()
+	defer c.release()
+	return c.load(data, 0)
+}
+
+// A Member is a key and its value's JSON.
+type Member struct {
+	Key   string
+	Value []byte
+}
+
+// Members splits a JSON object. The values point into data.
+func Members(data []byte) ([]Member, error) {
+	c := acquire()
+	defer c.release()
+	if err := c.load(data, 0); err != nil {
+		return nil, err
+	}
+	if !c.expect(kindObject) {
+		return nil, c.err()
+	}
+	var members []Member
+	for key := range c.keys() {
+		members = append(members, Member{c.text(key), c.raw(key + 1)})
+	}
+	return members, nil
+}
+
+// A Problem is one way in which a value breaks its schema.
+type Problem struct {
+	Path    string // such as items[2].name; empty for the whole value
+	Message string // such as "is required"
+
+	depth    int
+	mismatch bool // the value is of another JSON type altogether
+}
+
+func (p Problem) String() string {
+	if p.Path == "" {
+		return "the value " + p.Message
+	}
+	return p.Path + " " + p.Message
+}
+
+// An Error lists the first few problems of a value.
+type Error struct {
+	Problems []Problem
+
+	unknownVariant bool
+}
+
+func (e *Error) Error() string {
+	lines := make([]string, len(e.Problems))
+	for i, p := range e.Problems {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "; ")
+}
+
+func (c *Codec) err() error {
+	if len(c.problems) == 0 {
+		return nil
+	}
+	return &Error{c.problems, c.unknownVariant}
+}
+
+func (c *Codec) full() bool { return len(c.problems) >= maxProblems }
+
+func (c *Codec) failf(format string, args ...any) {
+	c.report(Problem{Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *Codec) failMember(key, format string, args ...any) {
+	c.path = append(c.path, step{key, -1})
+	c.failf(format, args...)
+	c.path = c.path[:len(c.path)-1]
+}
+
+// report keeps only the first problem of a value: the checks after a failed read see a zero value.
+func (c *Codec) report(p Problem) {
+	if c.full() {
+		return
+	}
+	p.Path, p.depth = c.where(), len(c.path)
+	if n := len(c.problems); n == 0 || c.problems[n-1].Path != p.Path {
+		c.problems = append(c.problems, p)
+	}
+}
+
+func (c *Codec) where() string {
+	var b []byte
+	for _, s := range c.path {
+		switch {
+		case s.index >= 0:
+			b = fmt.Appendf(b, "[%d]", s.index)
+		case isWord(s.key):
+			b = append(append(b, '.'), s.key...)
+		default:
+			b = append(append(b, '.'), excerpt(s.key)...)
+		}
+	}
+	return string(bytes.TrimPrefix(b, []byte(".")))
+}
+
+const maxExcerpt = 60
+
+func isWord(s string) bool {
+	return s != "" && len(s) <= maxExcerpt && !strings.ContainsFunc(s, func(r rune) bool {
+		return !strconv.IsPrint(r) || strings.ContainsRune(` ."[]`, r)
+	})
+}
+
+// excerpt quotes a caller's text so that it is short and safe to print.
+func excerpt(s string) string {
+	if len(s) > maxExcerpt {
+		return strconv.Quote(strings.ToValidUTF8(s[:maxExcerpt], "")) + "…"
+	}
+	return strconv.Quote(s)
+}
+
+// descend runs f on the value one step below the current one. at is its place in the tape.
+func descend[T any](c *Codec, s step, at int, v *T, f Func[T]) {
+	if c.full() {
+		return
+	}
+	parent := c.at
+	c.at, c.path = at, append(c.path, s)
+	f(c, v)
+	c.at, c.path = parent, c.path[:len(c.path)-1]
+}

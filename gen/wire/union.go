@@ -1,0 +1,161 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// A Union is the state of one oneOf or anyOf, whose Go type has a pointer for each variant.
+type Union struct {
+	c        *Codec
+	tag      int  // the place of the discriminator's value, if there is one
+	first    bool // the first variant that fits settles it
+	matches  int
+	labels   []string // of the variants that did not fit
+	failures [][]Problem
+}
+
+// A trial identifies one union read at one place. Remembering its outcome keeps
+// nested unions from being tried an exponential number of times.
+type trial struct {
+	at    int
+	union any // a nil pointer to its type
+}
+
+type outcome struct {
+	value    any
+	problems []Problem
+}
+
+// OneOf handles a value that fits exactly one of the variants.
+func OneOf[T any](c *Codec, v *T, variants func(*Union, *T)) {
+	untagged(&Union{c: c}, v, variants)
+}
+
+// AnyOf handles a value that fits at least one of the variants. The first is kept.
+func AnyOf[T any](c *Codec, v *T, variants func(*Union, *T)) {
+	untagged(&Union{c: c, first: true}, v, variants)
+}
+
+// Tagged handles objects that a required string member tells apart.
+func Tagged[T any](c *Codec, v *T, tag string, variants func(*Union, *T)) {
+	u := &Union{c: c}
+	if c.writing {
+		writeUnion(u, v, variants)
+		return
+	}
+	if !c.expect(kindObject) {
+		return
+	}
+	if u.tag = c.find(tag); u.tag == 0 {
+		c.failMember(tag, "is required")
+		return
+	}
+	if variants(u, v); u.matches == 0 {
+		c.failMember(tag, "must be %s", choices(u.labels))
+		c.unknownVariant = len(c.path) == 0
+	}
+}
+
+// IsUnknownVariant reports whether err is about a whole value whose discriminator names no variant.
+func IsUnknownVariant(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.unknownVariant
+}
+
+// Variant handles one variant. In a tagged union, label is the discriminator's value.
+func Variant[T any](u *Union, label string, v **T, f Func[T]) {
+	c := u.c
+	switch {
+	case c.writing:
+		if *v != nil {
+			u.matches++
+			f(c, *v)
+		}
+	case u.matches > 0 && (u.first || u.tag != 0):
+	case u.tag == 0:
+		tryVariant(u, label, v, f)
+	case c.tape[u.tag].kind == kindString && c.textIs(u.tag, label):
+		u.matches++
+		*v = new(T)
+		f(c, *v)
+	default:
+		u.labels = append(u.labels, label)
+	}
+}
+
+func writeUnion[T any](u *Union, v *T, variants func(*Union, *T)) {
+	if variants(u, v); u.matches != 1 {
+		u.c.failf("must have exactly one variant set, not %d", u.matches)
+	}
+}
+
+func untagged[T any](u *Union, v *T, variants func(*Union, *T)) {
+	c := u.c
+	if c.writing {
+		writeUnion(u, v, variants)
+		return
+	}
+	key := trial{c.at, (*T)(nil)}
+	known, ok := c.tried[key]
+	if ok {
+		*v = known.value.(T)
+	} else {
+		known.problems = c.apart(func() {
+			variants(u, v)
+			u.conclude()
+		})
+	}
+	if !ok && c.trials > 0 {
+		if c.tried == nil {
+			c.tried = map[trial]outcome{}
+		}
+		c.tried[key] = outcome{*v, known.problems}
+	}
+	c.problems = append(c.problems, known.problems...)
+}
+
+func tryVariant[T any](u *Union, label string, v **T, f Func[T]) {
+	value := new(T)
+	u.c.trials++
+	problems := u.c.apart(func() { f(u.c, value) })
+	u.c.trials--
+	if len(problems) > 0 {
+		u.labels, u.failures = append(u.labels, label), append(u.failures, problems)
+		return
+	}
+	u.matches++
+	*v = value
+}
+
+// apart returns the problems that f finds, instead of reporting them.
+func (c *Codec) apart(f func()) []Problem {
+	before := c.problems
+	c.problems = nil
+	f()
+	found := c.problems
+	c.problems = before
+	return found
+}
+
+// conclude explains a failure by the variant that came nearest, which is the one the caller most likely meant.
+func (u *Union) conclude() {
+	if u.matches > 1 {
+		u.c.failf("fits %d alternatives, but must fit exactly one", u.matches)
+	}
+	if u.matches > 0 {
+		return
+	}
+	near := slices.DeleteFunc(u.failures, func(problems []Problem) bool {
+		return problems[0].mismatch && problems[0].depth == len(u.c.path)
+	})
+	if len(near) == 0 {
+		u.c.mismatch(strings.Join(slices.Compact(u.labels), " or "))
+		return
+	}
+	u.c.problems = slices.MinFunc(near, func(a, b []Problem) int {
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(b[0].depth, a[0].depth))
+	})
+}
