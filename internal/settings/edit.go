@@ -45,7 +45,7 @@ func Edit(h home.Dir, path string, change func(*Draft) error) error {
 
 	target, err := follow(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot resolve %s: %w", path, err)
 	}
 	loaded, err := Load(path)
 	if err != nil {

@@ -41,7 +41,7 @@ func follow(path string) (string, error) {
 		path = target
 		links++
 	}
-	return "", &fs.PathError{Op: "follow", Path: path, Err: syscall.ELOOP}
+	return "", syscall.ELOOP
 }
 
 // write gives the file at a resolved path new content, and changes nothing else about it.
