@@ -1,0 +1,151 @@
+package workspace
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A git is a way to run the git program. Its methods return changed copies.
+type git struct {
+	dir    string
+	env    []string
+	config []string
+	stdin  string
+}
+
+func (g git) in(gitDir, top string) git {
+	g.dir = top
+	return g.withEnv("GIT_DIR="+gitDir, "GIT_WORK_TREE="+top)
+}
+
+func (g git) withEnv(entries ...string) git {
+	g.env = slices.Concat(g.env, entries)
+	return g
+}
+
+func (g git) withConfig(settings ...string) git {
+	g.config = slices.Concat(g.config, settings)
+	return g
+}
+
+// withRecords feeds a command that was given -z.
+func (g git) withRecords(records []string) git {
+	g.stdin = strings.Join(records, "\x00") + "\x00"
+	return g
+}
+
+// run returns what a command printed, less the last line break, even if it failed.
+func (g git) run(ctx context.Context, args ...string) (string, error) {
+	var stdout strings.Builder
+	err := g.stream(ctx, args, func(r *bufio.Reader) error {
+		_, err := io.Copy(&stdout, r)
+		return err
+	})
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+func (g git) do(ctx context.Context, args ...string) error {
+	_, err := g.run(ctx, args...)
+	return err
+}
+
+// records runs a command that was given -z.
+func (g git) records(ctx context.Context, args ...string) ([]string, error) {
+	out, err := g.run(ctx, args...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// stream hands a command's output to read, and stops the command if read fails.
+func (g git) stream(ctx context.Context, args []string, read func(*bufio.Reader) error) error {
+	var stderr strings.Builder
+	cmd := g.command(ctx, args)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	// A filter that git started may hold the pipe open after git was killed.
+	defer context.AfterFunc(ctx, func() { stdout.Close() })()
+
+	readErr := read(bufio.NewReader(stdout))
+	stdout.Close()
+	err = cmd.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case readErr != nil && !errors.Is(readErr, io.EOF):
+		return readErr
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
+	}
+	return readErr
+}
+
+func (g git) command(ctx context.Context, args []string) *exec.Cmd {
+	always := []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "core.safecrlf=false", "core.ignoreStat=false"}
+	var options []string
+	for _, setting := range slices.Concat(always, g.config) {
+		options = append(options, "-c", setting)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	cmd.Dir = g.dir
+	cmd.Env = slices.Concat(
+		slices.DeleteFunc(os.Environ(), misleads),
+		[]string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"},
+		g.env,
+	)
+	if g.stdin != "" {
+		cmd.Stdin = strings.NewReader(g.stdin)
+	}
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// misleads reports whether an inherited variable could point git at another
+// repository or change its output, as happens when h2c runs from a git hook.
+func misleads(entry string) bool {
+	name, ok := strings.CutPrefix(entry, "GIT_")
+	harmless := []string{"CONFIG_", "EXEC_PATH", "CEILING_", "DISCOVERY_", "ASKPASS", "SSH", "SSL_", "LFS_"}
+	return ok && !slices.ContainsFunc(harmless, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// saidNo reports exit status 1, which git uses for an answer and not a failure.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
+// resolve returns the object that a name stands for, or "" if there is none.
+func (g git) resolve(ctx context.Context, name string) (string, error) {
+	id, err := g.run(ctx, "rev-parse", "--quiet", "--verify", name)
+	if saidNo(err) {
+		return "", nil
+	}
+	return id, err
+}
+
+// together runs steps at the same time, and waits for all of them.
+func together(steps ...func() error) error {
+	var group errgroup.Group
+	for _, step := range steps {
+		group.Go(step)
+	}
+	return group.Wait()
+}
+
+func lines(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
+}

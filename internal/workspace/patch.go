@@ -1,0 +1,121 @@
+package workspace
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	maxPatch = 128 << 20
+
+	// pathsPerCommand keeps a command line within what Windows allows.
+	pathsPerCommand = 100
+)
+
+var errPatchTooLarge = errors.New("the patch is too large")
+
+// describe says how an index differs from a tree.
+func describe(ctx context.Context, x index, tree, tmp string) (Changes, error) {
+	deltas, err := diffIndex(ctx, x.withConfig("core.quotePath=false"), tree, nil)
+	if err == nil {
+		err = makeUTF8(ctx, x, tree, tmp, deltas)
+	}
+	if err != nil && !errors.Is(err, errPatchTooLarge) {
+		return Changes{}, err
+	}
+
+	var changes Changes
+	var patches []string
+	for _, d := range deltas {
+		changes.Files = append(changes.Files, d.File)
+		patches = append(patches, d.patch)
+	}
+	if err != nil {
+		changes.Omitted = fmt.Sprintf("the patch is larger than the limit of %d MB", maxPatch>>20)
+	} else {
+		changes.Patch = strings.Join(patches, "")
+	}
+	return changes, nil
+}
+
+// diffIndex gets names, line counts and patches from one process. With
+// errPatchTooLarge it still returns the first two.
+func diffIndex(ctx context.Context, g git, tree string, only []string) (deltas []delta, err error) {
+	args := []string{
+		"diff-index", "--cached", "-z", "--raw", "--numstat", "--patch", "--binary", "--full-index",
+		"--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", tree, "--",
+	}
+	g = g.withEnv("GIT_LITERAL_PATHSPECS=1").withConfig("diff.suppressBlankEmpty=false")
+	err = g.stream(ctx, append(args, only...), func(r *bufio.Reader) error {
+		if deltas, err = readRaw(r); err != nil || len(deltas) == 0 {
+			return err
+		}
+		if err := readCounts(r, deltas); err != nil {
+			return err
+		}
+		return readPatches(r, deltas)
+	})
+	return deltas, err
+}
+
+// makeUTF8 replaces each patch that would not survive as text with a binary one.
+func makeUTF8(ctx context.Context, x index, tree, tmp string, deltas []delta) error {
+	size := 0
+	unfit := map[string]*delta{}
+	for i, d := range deltas {
+		size += len(d.patch)
+		if !utf8.ValidString(d.patch) || strings.ContainsRune(d.patch, 0) {
+			unfit[d.Path] = &deltas[i]
+		}
+	}
+	if len(unfit) == 0 {
+		return nil
+	}
+	binary, err := allBinary(ctx, x, tree, filepath.Join(tmp, "binary.git"))
+	if err != nil {
+		return err
+	}
+	for paths := range slices.Chunk(slices.Sorted(maps.Keys(unfit)), pathsPerCommand) {
+		redone, err := diffIndex(ctx, binary, tree, paths)
+		if err != nil {
+			return err
+		}
+		for _, d := range redone {
+			if old := unfit[d.Path]; old != nil {
+				size += len(d.patch) - len(old.patch)
+				old.patch = d.patch
+			}
+		}
+		if size > maxPatch {
+			return errPatchTooLarge
+		}
+	}
+	return nil
+}
+
+// allBinary returns a git that sees x's files, and takes each for binary. Only
+// a repository's info/attributes outranks the project's, so it gets its own.
+func allBinary(ctx context.Context, x index, tree, gitDir string) (git, error) {
+	format := "sha1"
+	if len(tree) == 2*sha256.Size {
+		format = "sha256"
+	}
+	if err := os.MkdirAll(filepath.Join(gitDir, "info"), 0o700); err != nil {
+		return git{}, err
+	}
+	if err := os.WriteFile(filepath.Join(gitDir, "info", "attributes"), []byte("* -diff\n"), 0o600); err != nil {
+		return git{}, err
+	}
+	err := git{dir: gitDir}.do(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format)
+	// Symlinks have no attributes, and go by the default driver.
+	return x.in(gitDir, x.dir).withConfig("core.quotePath=true", "diff.default.binary=true"), err
+}

@@ -1,0 +1,97 @@
+package workspace_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/h2c/h2c/internal/sandbox"
+	"github.com/h2c/h2c/internal/workspace"
+)
+
+func (p project) hasNoGit(dir string, words ...string) {
+	p.t.Helper()
+	_, err := workspace.Open(p.t.Context(), p.Path(dir))
+	failsWith(p.t, err, words...)
+	equal(p.t, errors.Is(err, workspace.ErrNoGit), true)
+}
+
+func TestOpenSaysWhyThereIsNoRepository(t *testing.T) {
+	p := newProject(t)
+	p.sh("git init -q --bare ~/bare")
+	p.hasNoGit("~/", "not a git repository")
+	p.hasNoGit("~/bare", "work tree")
+	t.Setenv("PATH", p.Home)
+	p.hasNoGit(".", `"git"`, "not found")
+}
+
+func TestOldGit(t *testing.T) {
+	p := newProject(t)
+	installed, err := exec.LookPath("git")
+	sandbox.Must(t, err)
+	p.Write("~/bin/git", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *' version') echo git version $CLAIMED;; *) exec %q \"$@\";; esac", installed))
+	p.sh("chmod +x ~/bin/git")
+	t.Setenv("PATH", p.Path("~/bin")+":"+os.Getenv("PATH"))
+
+	t.Setenv("CLAIMED", "2.30.2")
+	p.hasNoGit(".", "git 2.31 or newer", "git 2.30 is installed")
+
+	t.Setenv("CLAIMED", "2.37.1 (Apple Git-137.1)")
+	_, err = p.open().AddWorktree(t.Context(), p.Path("~/tree"), "task")
+	failsWith(t, err, "git 2.38 or newer")
+}
+
+func TestProjectInsideALinkedWorktree(t *testing.T) {
+	p := newProject(t)
+	p.sh(`mv "$PWD" ~/'a:"b'; cd ~/'a:"b'; git worktree add -q ~/linked; ln -s ~/linked/d ~/link`)
+	p.Project = p.Path("~/link")
+	equal(t, p.open().Top, p.Path("~/linked"))
+	equal(t, listed(p.during("echo x >>c; echo x >>../b")), "modified b, modified d/c")
+}
+
+func TestInheritedVariablesDoNotMislead(t *testing.T) {
+	p := newProject(t)
+	p.sh("git init -q ~/other")
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"} {
+		t.Setenv(name, p.Path("~/other/.git"))
+	}
+	t.Setenv("GIT_DIFF_OPTS", "-u0")
+	t.Setenv("GIT_GLOB_PATHSPECS", "1")
+	changes := p.replay(func() { p.sh(`seq 20 | sed s/10/x/ >a; printf '\351\n' >b`) })
+	equal(t, listed(changes), "modified a, modified b")
+}
+
+// hostileConfig also makes ~/ran if any of the user's programs is run.
+const hostileConfig = `
+	printf '#!/bin/sh\ntouch ~/ran; exit 1' >~/spy; chmod +x ~/spy; mkdir ~/hooks
+	for hook in post-checkout post-index-change reference-transaction pre-commit; do cp ~/spy ~/hooks/$hook; done
+	echo '* diff=spy' >~/attributes
+	git config core.splitIndex true; git update-index --split-index --untracked-cache --index-version 4
+	for setting in diff.noprefix=true diff.mnemonicPrefix=true diff.renames=copies diff.context=0 diff.relative=true \
+		diff.suppressBlankEmpty=true diff.external=~/spy diff.spy.textconv=~/spy diff.spy.command=~/spy \
+		color.ui=always color.status=always status.showUntrackedFiles=no status.branch=true status.renames=true \
+		core.quotePath=false core.abbrev=4 core.autocrlf=input core.safecrlf=true core.ignoreStat=true \
+		core.attributesFile=~/attributes core.hooksPath=~/hooks core.fsmonitor=~/spy log.showSignature=true \
+		commit.gpgSign=true gpg.program=~/spy user.useConfigOnly=true branch.autoSetupMerge=always submodule.recurse=true
+	do git config "${setting%%=*}" "$(eval echo "${setting#*=}")"; done`
+
+func TestUsersConfigDoesNotMatter(t *testing.T) {
+	p := newProject(t)
+	p.sh("printf 'dos\\r\\n' >dos; " + hostileConfig)
+	const task = `seq 20 | sed s/10/x/ >a; mv b é; printf '\351\n' >d/c`
+
+	baseline := p.watch()
+	p.sh("cp -R . ~/copy; rm -rf ~/copy/.git; " + task)
+	p.Write("~/patch", p.changes(baseline).Patch)
+	p.shIn(p.Path("~/copy"), "git apply ~/patch")
+	equal(t, p.files("~/copy"), p.files("."))
+
+	w := p.addWorktree("task")
+	p.shIn(w.Path, "echo new >new")
+	equal(t, p.unsaved(w), []string{"new"})
+	equal(t, p.apply(w), []string{"new"})
+	p.remove(w)
+	equal(t, p.Exists("~/ran"), false)
+}
