@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -124,11 +126,7 @@ var escapes = map[string]string{
 }
 
 func allEscapes() string {
-	script := witness
-	for _, escape := range escapes {
-		script += escape + "\n"
-	}
-	return script
+	return witness + strings.Join(slices.Collect(maps.Values(escapes)), "\n") + "\n"
 }
 
 func (w worker) awaitEscapes() {

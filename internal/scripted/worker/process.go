@@ -1,0 +1,166 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// A process is one run of claude.
+type process struct {
+	options
+	host      host
+	prompts   chan *turn
+	shells    sync.RWMutex // held for reading while a shell command runs
+	lingering atomic.Bool
+	paid      int // messages since the start; a budget ignores those of a resumed session
+
+	// Only the reader of stdin uses these.
+	flagged, applied rules
+	prompted         bool // since the start, or /clear
+
+	mu        sync.Mutex // guards the rest, and the model and mode
+	session   *session
+	hooks     map[string][]struct{ HookCallbackIDs []string }
+	interrupt context.CancelFunc // ends the latest turn
+}
+
+type input struct {
+	Type           string
+	UUID           string
+	ClientComposed bool `json:"client_composed"`
+	Message        struct{ Content string }
+	RequestID      string `json:"request_id"`
+	Request        control
+	Response       struct {
+		RequestID string `json:"request_id"`
+		Response  answer
+	}
+}
+
+func (in input) clears() bool { return in.Message.Content == "/clear" && !in.ClientComposed }
+
+// serve runs prompts until stdin ends, and returns the exit code.
+func serve(o options) int {
+	p := &process{
+		options:   o,
+		host:      host{gone: make(chan struct{}), pending: map[string]chan answer{}},
+		prompts:   make(chan *turn, 100),
+		session:   &session{ID: newID()},
+		interrupt: func() {},
+	}
+	var flagged struct{ Permissions rules }
+	if json.Unmarshal([]byte(o.settings), &flagged) == nil { // one mistyped value drops them all
+		p.flagged = flagged.Permissions
+	}
+	if o.resume != "" && !p.session.load(o.resume) {
+		return p.refuseSession()
+	}
+	life, end := context.WithCancel(context.Background())
+	defer end()
+	p.handleSignals(end)
+	go p.read(life)
+	code := 0
+	for t := range p.prompts {
+		code = 0
+		if failed := t.run(); failed {
+			code = 1
+		}
+	}
+	if p.lingering.Load() || life.Err() != nil {
+		select {} // until a signal
+	}
+	return code
+}
+
+func (p *process) refuseSession() int {
+	reason := "No conversation found with session ID: " + p.resume
+	t := turn{process: p, began: time.Now()}
+	t.finish(object{
+		"subtype": "error_during_execution", "is_error": true, "errors": []string{reason},
+		"startup_failure_reason": "resume_target_not_found",
+	})
+	fmt.Fprintln(os.Stderr, reason)
+	return 1
+}
+
+// handleSignals makes SIGTERM end the running command and the process, with no result.
+func (p *process) handleSignals(end func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		for range signals {
+			if !p.lingering.Load() {
+				os.Stdout.Close()
+				end()
+				p.shells.Lock()
+				exit(128 + int(syscall.SIGTERM))
+			}
+		}
+	}()
+}
+
+func (p *process) read(life context.Context) {
+	defer close(p.prompts)
+	defer close(p.host.gone)
+	for decoder := json.NewDecoder(os.Stdin); ; {
+		var in input
+		err := decoder.Decode(&in)
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		must(err)
+		switch in.Type {
+		case "control_request":
+			p.control(in.RequestID, in.Request)
+		case "control_response":
+			p.host.deliver(in.Response.RequestID, in.Response.Response)
+		case "user":
+			t := &turn{process: p, prompt: in}
+			t.ctx, t.abort = context.WithCancel(life)
+			p.locked(func() { p.interrupt = t.abort })
+			p.prompted = !in.clears()
+			p.prompts <- t
+		}
+	}
+}
+
+func (p *process) locked(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do()
+}
+
+// A state is what may change under a turn's feet.
+type state struct{ sessionID, model, mode string }
+
+func (p *process) state() state {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return state{p.session.ID, fullName(p.model), p.mode}
+}
+
+func fullName(model string) string {
+	return cmp.Or(map[string]string{
+		"default": defaultModel,
+		"opus":    defaultModel,
+		"sonnet":  "claude-sonnet-5-6",
+		"haiku":   "claude-haiku-5-5",
+	}[model], model)
+}
+
+// emit sends a message that belongs to the session.
+func (p *process) emit(message object) {
+	message["session_id"], message["uuid"] = p.state().sessionID, newID()
+	send(message)
+}

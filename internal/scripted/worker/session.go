@@ -1,0 +1,44 @@
+package worker
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/h2c/h2c/internal/scripted"
+)
+
+// A session is what --resume brings back.
+type session struct {
+	ID           string
+	Conversation scripted.Conversation
+	Messages     int // that were paid for
+}
+
+// newID returns a random UUID.
+func newID() string {
+	var b [16]byte
+	rand.Read(b[:])
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80 // version and variant
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+func sessionFile(id string) string { return inHome("~/.claude/scripted/sessions/" + id + ".json") }
+
+func (s *session) load(id string) bool {
+	data, err := os.ReadFile(sessionFile(id))
+	return err == nil && json.Unmarshal(data, s) == nil
+}
+
+// save survives SIGKILL, and does not make tests wait for the disk.
+func (s *session) save() {
+	data, err := json.Marshal(s)
+	must(err)
+	path := sessionFile(s.ID)
+	draft := path + "." + newID()
+	must(os.MkdirAll(filepath.Dir(path), 0o700))
+	must(os.WriteFile(draft, data, 0o600))
+	must(os.Rename(draft, path))
+}
