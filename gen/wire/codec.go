@@ -41,6 +41,7 @@ type Codec struct {
 
 	trials int // how many union variants are being tried around the current value
 	tried  map[trial]outcome
+	kept   int // how many tokens below the top have been read into Go values
 }
 
 // A step leads from an object to a member, or from an array to an element.
@@ -227,6 +228,9 @@ func excerpt(s string) string {
 func descend[T any](c *Codec, s step, at int, v *T, f Func[T]) {
 	if c.full() {
 		return
+	}
+	if c.kept++; s.index < 0 {
+		c.kept++ // the key
 	}
 	parent := c.at
 	c.at, c.path = at, append(c.path, s)

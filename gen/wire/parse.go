@@ -244,6 +244,9 @@ func (c *Codec) raw(at int) []byte {
 	return c.data[t.start:t.end:t.end]
 }
 
+// inside counts the tokens that the current value contains.
+func (c *Codec) inside() int { return int(c.tape[c.at].next) - c.at - 1 }
+
 // text returns the string at a place in the tape.
 func (c *Codec) text(at int) string {
 	t := &c.tape[at]

@@ -112,6 +112,7 @@ func Raw(c *Codec, v *json.RawMessage) {
 	switch {
 	case !c.writing:
 		*v = bytes.Clone(c.raw(c.at))
+		c.kept += c.inside()
 	case len(*v) == 0:
 		c.out = append(c.out, "null"...)
 	default:

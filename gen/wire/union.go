@@ -11,8 +11,10 @@ import (
 type Union struct {
 	c        *Codec
 	tag      int  // the place of the discriminator's value, if there is one
-	first    bool // the first variant that fits settles it
+	any      bool // several variants may fit
 	matches  int
+	kept     int      // how many tokens the chosen variant holds
+	unset    func()   // takes that choice back
 	labels   []string // of the variants that did not fit
 	failures [][]Problem
 }
@@ -26,6 +28,7 @@ type trial struct {
 
 type outcome struct {
 	value    any
+	kept     int
 	problems []Problem
 }
 
@@ -34,9 +37,10 @@ func OneOf[T any](c *Codec, v *T, variants func(*Union, *T)) {
 	untagged(&Union{c: c}, v, variants)
 }
 
-// AnyOf handles a value that fits at least one of the variants. The first is kept.
+// AnyOf handles a value that fits at least one of the variants.
+// It is read as the first of those that drop the least of it.
 func AnyOf[T any](c *Codec, v *T, variants func(*Union, *T)) {
-	untagged(&Union{c: c, first: true}, v, variants)
+	untagged(&Union{c: c, any: true}, v, variants)
 }
 
 // Tagged handles objects that a required string member tells apart.
@@ -74,7 +78,7 @@ func Variant[T any](u *Union, label string, v **T, f Func[T]) {
 			u.matches++
 			f(c, *v)
 		}
-	case u.matches > 0 && (u.first || u.tag != 0):
+	case u.matches > 0 && (u.tag != 0 || u.any && u.kept == c.inside()):
 	case u.tag == 0:
 		tryVariant(u, label, v, f)
 	case c.tape[u.tag].kind == kindString && c.textIs(u.tag, label):
@@ -107,27 +111,36 @@ func untagged[T any](u *Union, v *T, variants func(*Union, *T)) {
 			variants(u, v)
 			u.conclude()
 		})
+		known.kept = u.kept
 	}
 	if !ok && c.trials > 0 {
 		if c.tried == nil {
 			c.tried = map[trial]outcome{}
 		}
-		c.tried[key] = outcome{*v, known.problems}
+		c.tried[key] = outcome{*v, known.kept, known.problems}
 	}
+	c.kept += known.kept
 	c.problems = append(c.problems, known.problems...)
 }
 
 func tryVariant[T any](u *Union, label string, v **T, f Func[T]) {
-	value := new(T)
-	u.c.trials++
-	problems := u.c.apart(func() { f(u.c, value) })
-	u.c.trials--
+	c, value, before := u.c, new(T), u.c.kept
+	c.trials++
+	problems := c.apart(func() { f(c, value) })
+	c.trials--
+	kept := c.kept - before
+	c.kept = before
 	if len(problems) > 0 {
 		u.labels, u.failures = append(u.labels, label), append(u.failures, problems)
 		return
 	}
-	u.matches++
-	*v = value
+	if u.matches++; u.matches > 1 {
+		if kept <= u.kept {
+			return
+		}
+		u.unset()
+	}
+	*v, u.kept, u.unset = value, kept, func() { *v = nil }
 }
 
 // apart returns the problems that f finds, instead of reporting them.
@@ -142,7 +155,7 @@ func (c *Codec) apart(f func()) []Problem {
 
 // conclude explains a failure by the variant that came nearest, which is the one the caller most likely meant.
 func (u *Union) conclude() {
-	if u.matches > 1 {
+	if u.matches > 1 && !u.any {
 		u.c.failf("fits %d alternatives, but must fit exactly one", u.matches)
 	}
 	if u.matches > 0 {

@@ -1,0 +1,167 @@
+package tooltest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/h2c/h2c/gen/schemacheck"
+	"github.com/h2c/h2c/gen/toolserver"
+)
+
+// A Recorder keeps the latest call that reached a stand-in for the handlers.
+type Recorder struct {
+	mu     sync.Mutex
+	latest *recorded
+}
+
+type recorded struct {
+	tool string
+	args any
+}
+
+// Record notes a call. The stand-in returns its error, and so needs no valid result.
+func (r *Recorder) Record(tool string, args any) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.latest = &recorded{tool, args}
+	return errors.New("recorded")
+}
+
+func (r *Recorder) take() (call *recorded) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	call, r.latest = r.latest, nil
+	return call
+}
+
+// CheckTools tests a server against its schema.json. Each tool must be listed with that schema, and its
+// handler must get exactly the arguments that a JSON Schema library finds valid, unchanged.
+// examples holds JSON by tool name.
+func CheckTools(t *testing.T, server *toolserver.Server, calls *Recorder, published []byte, examples map[string][]string) {
+	capable := &mcp.ClientCapabilities{
+		Elicitation: &mcp.ElicitationCapabilities{}, Sampling: &mcp.SamplingCapabilities{}, RootsV2: &mcp.RootCapabilities{},
+	}
+	session := Connect(t, server, &mcp.ClientOptions{Capabilities: capable})
+	list, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	listed := map[string]any{}
+	for _, tool := range list.Tools {
+		listed[tool.Name] = tool.InputSchema
+	}
+	var spec struct {
+		Tools []struct {
+			Name        string
+			InputSchema json.RawMessage
+			HTTP        struct{ Only, Stream bool }
+		}
+	}
+	Decode(t, string(published), &spec)
+	for _, tool := range spec.Tools {
+		t.Run(tool.Name, func(t *testing.T) {
+			var want any
+			if !tool.HTTP.Only && !tool.HTTP.Stream {
+				Decode(t, string(tool.InputSchema), &want)
+			}
+			if !reflect.DeepEqual(listed[tool.Name], want) {
+				t.Fatalf("listed with the schema %v, want %v", listed[tool.Name], want)
+			}
+			if want != nil {
+				checkTool(t, session, calls, tool.Name, tool.InputSchema, examples[tool.Name])
+			}
+		})
+	}
+}
+
+func checkTool(t *testing.T, session *mcp.ClientSession, calls *Recorder, tool string, schema []byte, examples []string) {
+	oracle, err := schemacheck.Compile(schema)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range derive(decode(schema), examples) {
+		t.Run(c.name(), func(t *testing.T) {
+			sent, _ := json.Marshal(c.value) // made of JSON values
+			result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(sent)})
+			if err != nil {
+				t.Fatalf("sent %.500s: %v", sent, err)
+			}
+			if err := judge(tool, c, oracle.Check(sent), calls.take(), toolserver.Content(result.Content).String()); err != nil {
+				t.Errorf("sent %.500s: %v", sent, err)
+			}
+		})
+	}
+}
+
+// judge compares what became of a case with the library's verdict on it.
+func judge(tool string, c testCase, invalid error, call *recorded, answer string) error {
+	switch {
+	case invalid != nil && call != nil:
+		return fmt.Errorf("it reached the handler, but is invalid: %w", invalid)
+	case invalid != nil && !strings.HasPrefix(answer, string(toolserver.ErrInvalidRequest)):
+		return fmt.Errorf("it is invalid, but the answer was %q", answer)
+	case invalid != nil:
+		return nil
+	case call == nil:
+		return fmt.Errorf("it is valid, but the answer was %q", answer)
+	case call.tool != tool:
+		return fmt.Errorf("it reached the handler of %s", call.tool)
+	}
+	got, err := json.Marshal(call.args)
+	if err != nil {
+		return err
+	}
+	if !agree(c.value, decode(got), c.path) {
+		return fmt.Errorf("the handler got %.500s", got)
+	}
+	return nil
+}
+
+// agree reports whether got says nothing other than sent does, and has the member at path.
+// It may have gained defaults and lost undeclared members.
+func agree(sent, got any, path []string) bool {
+	switch sent := sent.(type) {
+	case map[string]any:
+		members, ok := got.(map[string]any)
+		for key, value := range sent {
+			var rest []string
+			onPath := len(path) > 0 && path[0] == key
+			if onPath {
+				rest = path[1:]
+			}
+			other, kept := members[key]
+			ok = ok && (kept && agree(value, other, rest) || !kept && (!onPath || value == nil))
+		}
+		return ok
+	case []any:
+		items, ok := got.([]any)
+		ok = ok && len(items) == len(sent)
+		for i := 0; ok && i < len(sent); i++ {
+			ok = agree(sent[i], items[i], nil)
+		}
+		return ok
+	case json.Number:
+		other, ok := got.(json.Number)
+		a, _ := sent.Float64()
+		b, _ := other.Float64()
+		return ok && a == b
+	default:
+		return sent == got
+	}
+}
+
+// decode reads JSON that is known to be valid, keeping numbers exact.
+func decode(data []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return value
+}
