@@ -135,6 +135,23 @@ types:
       changes: {$ref: '#/types/Changes'}
     required: [id, status, title, submitted_by, permission_mode, isolation, cwd, created, exitCode, usage]
 
+  Overview:
+    type: object
+    description: The inbox as one caller sees it.
+    properties:
+      project: {type: string, description: The project's directory.}
+      caller: {type: string, description: The name of the caller's key.}
+      scopes:
+        type: array
+        description: "What the caller may do: read, submit, approve."
+        items: {type: string}
+      counts:
+        type: object
+        description: How many tasks have each status.
+        additionalProperties: {type: integer}
+      paused: {type: string, minLength: 1, description: Why queued tasks are not being started.}
+    required: [project, caller, scopes, counts]
+
   Event:
     description: One entry of a task's log. Ignore types that you don't know.
     oneOf:
@@ -166,7 +183,8 @@ types:
     properties:
       type: {const: started}
       branch: {type: string, minLength: 1, description: The branch of its worktree.}
-    required: [type]
+      time: &time {type: integer, description: "When, in epoch milliseconds."}
+    required: [type, time]
 
   Session:
     type: object
@@ -246,13 +264,13 @@ types:
         enum: [caller, mode, settings, expiry, withdrawn]
         description: >-
           Who decided: a caller, the task's permission_mode, the owner's rules and hooks, approval_timeout,
-          or nobody because the call was given up.
+          or nobody, because Claude Code withdrew the request. Then there is no behavior.
       caller: {type: string, minLength: 1, description: The name of the key that answered.}
       address: {type: string, minLength: 1, description: The IP address that the answer came from.}
       message: {type: string, minLength: 1, description: The reason that Claude was given.}
       updatedInput: {type: object, description: The input that the caller put in place of Claude's.}
-      time: {type: integer, description: "When, in epoch milliseconds."}
-    required: [type, tool_use_id, tool_name, summary, behavior, by, time]
+      time: *time
+    required: [type, tool_use_id, tool_name, summary, by, time]
 
   Retry:
     type: object
@@ -279,7 +297,8 @@ types:
       type: {const: done}
       exitCode: {type: integer, description: Always 0.}
       usage: {$ref: '#/types/Usage'}
-    required: [type, exitCode]
+      time: *time
+    required: [type, exitCode, time]
 
   Failed:
     type: object
@@ -290,7 +309,8 @@ types:
       failure: {$ref: '#/types/Failure'}
       stderr: {type: string, minLength: 1, description: The end of what a worker that died wrote to stderr.}
       usage: {$ref: '#/types/Usage'}
-    required: [type, reason, failure]
+      time: *time
+    required: [type, reason, failure, time]
 
 tools:
   - name: task_create
@@ -517,6 +537,40 @@ tools:
         next_offset: *next_offset
         next: *next
       required: [text]
+
+  - name: overview_stream
+    title: Follow the inbox
+    description: An overview now, and another whenever a task is created or changes its status.
+    http: {method: GET, path: /v1/overview/stream, scope: read, stream: true}
+    inputSchema: {type: object, properties: {}}
+    outputSchema: {$ref: '#/types/Overview'}
+
+  - name: sign_in_code
+    title: Make a sign-in code
+    description: >-
+      A code that stands for a key in one request, within two minutes. The console takes it as /#code=CODE.
+    http: {method: POST, path: /v1/session/code, scope: read, only: true}
+    inputSchema:
+      type: object
+      properties:
+        key: {type: string, default: "", description: "The key's name, if not the caller's. Only the owner may give one."}
+    outputSchema:
+      type: object
+      properties:
+        code: {type: string, description: Send it as a Bearer token.}
+      required: [code]
+
+  - name: sign_in
+    title: Start a session
+    description: >-
+      A token that stands for the caller's key at this inbox for 30 days, or until that key is rotated or revoked.
+    http: {method: POST, path: /v1/session, scope: read, only: true}
+    inputSchema: {type: object, properties: {}}
+    outputSchema:
+      type: object
+      properties:
+        token: {type: string, description: Send it as a Bearer token.}
+      required: [token]
 
   - name: health
     title: Health
