@@ -1,0 +1,155 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/mod/semver"
+)
+
+// MinVersion is the first Claude Code that can be told that a prompt is plain text.
+const MinVersion = "2.1.248"
+
+// A Launch is everything that is fixed when a worker starts.
+type Launch struct {
+	Executable string
+	Dir        string
+	Env        []string // from Environment
+	Lock       string   // held until the worker and all that it started are gone
+
+	Resume    string
+	Model     string
+	MaxTurns  int64
+	BudgetUSD float64
+	Ephemeral bool // leave no transcript
+
+	// Rules are added to the owner's own.
+	Rules Rules
+	// Patience is how long a call may wait for a Reply before Claude Code refuses it.
+	Patience time.Duration
+}
+
+// Rules are permission rules, in Claude Code's syntax.
+type Rules struct {
+	Deny []string `json:"deny,omitempty"`
+	Ask  []string `json:"ask,omitempty"`
+}
+
+func (l Launch) args() []string {
+	rules := l.Rules
+	rules.Deny = slices.Concat(stateRules, rules.Deny)
+	settings, _ := json.Marshal(object{
+		"permissions":      rules,
+		"deniedMcpServers": []object{{"serverName": "h2c"}, {"serverName": "plugin:h2c:h2c"}},
+	})
+	args := []string{
+		"--print", "--verbose", "--include-partial-messages",
+		"--input-format", "stream-json", "--output-format", "stream-json",
+		"--permission-prompt-tool", "stdio",
+		"--permission-mode", "default", // whatever the owner's defaultMode is
+		"--settings", string(settings),
+		"--allowedTools", "Grep(./**),Glob(./**)", // these tools exist only when a rule names them
+		"--disallowedTools", "ListAgents,SendMessage", // they would reach the owner's own sessions
+	}
+	if l.Resume != "" {
+		args = append(args, "--resume", l.Resume)
+	}
+	if l.Model != "" {
+		args = append(args, "--model", l.Model)
+	}
+	if l.MaxTurns > 0 {
+		args = append(args, "--max-turns", strconv.FormatInt(l.MaxTurns, 10))
+	}
+	if l.BudgetUSD > 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(l.BudgetUSD, 'f', -1, 64))
+	}
+	if l.Ephemeral {
+		args = append(args, "--no-session-persistence")
+	}
+	return args
+}
+
+// stateRules keep a task's tools from the keys with which it could approve itself.
+var stateRules = []string{"Read(~/.h2c/**)", "Edit(~/.h2c/**)"}
+
+// sessionVariables tie a process to the Claude Code window that started it.
+var sessionVariables = []string{
+	"CLAUDECODE", "AI_AGENT", "CLAUDE_PROJECT_DIR", "CLAUDE_PID", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA",
+	"CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS",
+	"CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_SSE_PORT",
+	"PWD", "OLDPWD",
+}
+
+// Environment returns a worker's environment: the inbox's own, less h2c's
+// settings, the window that started it, and whatever withhold reports.
+func Environment(inherited []string, withhold func(name, value string) bool) []string {
+	env := slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return strings.HasPrefix(name, "H2C_") || slices.Contains(sessionVariables, name) || withhold(name, value)
+	})
+	// Background work would go on, and ask for approvals, after the task has reported its result.
+	return append(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_DISABLE_CRON=1")
+}
+
+// Find returns the path of the executable.
+func Find(executable string) (string, error) {
+	path, err := exec.LookPath(executable)
+	if err != nil {
+		return "", fmt.Errorf("cannot find Claude Code (%w): install it, or set H2C_CLAUDE to its path", err)
+	}
+	return path, nil
+}
+
+// Version asks the executable for its version.
+func Version(ctx context.Context, executable string, env []string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, executable, "--version")
+	cmd.Env, cmd.WaitDelay = env, time.Second
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s --version: %w", executable, err)
+	}
+	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
+	return version, nil
+}
+
+// CheckVersion refuses a version older than MinVersion.
+func CheckVersion(version string) error {
+	if semver.IsValid("v"+version) && semver.Compare("v"+version, "v"+MinVersion) < 0 {
+		return fmt.Errorf("this Claude Code, %s, is too old: h2c needs %s or later; run `claude update`", version, MinVersion)
+	}
+	return nil
+}
+
+// An Account says which login a worker uses.
+type Account struct {
+	Email        string `json:"email"`
+	Subscription string `json:"subscriptionType"`
+	TokenSource  string `json:"tokenSource"`
+	APIKeySource string `json:"apiKeySource"`
+	Provider     string `json:"apiProvider"`
+}
+
+// Login says who is billed, or is empty if nobody is logged in.
+func (a Account) Login() string {
+	set := func(source string) bool { return source != "" && source != "none" }
+	switch {
+	case a.Provider != "" && a.Provider != "firstParty":
+		return a.Provider
+	case set(a.APIKeySource):
+		return "the API key from " + a.APIKeySource
+	case a.Subscription != "":
+		return "the " + a.Subscription + " subscription of " + cmp.Or(a.Email, "this user")
+	case set(a.TokenSource):
+		return "the token from " + a.TokenSource
+	}
+	return ""
+}

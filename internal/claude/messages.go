@@ -1,0 +1,168 @@
+package claude
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// A Message is one line from a worker: one of the types in this file.
+type Message interface{ message() }
+
+type (
+	// Init opens each turn.
+	Init struct{ SessionID, Model string }
+
+	// Delta is the next few tokens of Claude's own text. A subagent's are not reported.
+	Delta struct{ Text string }
+
+	// Assistant holds whole blocks from the model. With Error set, its text is a report, not an answer.
+	Assistant struct {
+		Text     string
+		Calls    []Call
+		Error    string
+		Subagent bool
+	}
+
+	// ToolResults ends tool calls.
+	ToolResults []ToolResult
+
+	// ToolProgress says that a tool is still running.
+	ToolProgress struct {
+		Call
+		Seconds float64
+	}
+
+	// Refused says that Claude Code's own rules stopped a call.
+	Refused struct{ Call }
+
+	// Retry says that a call to the model failed and will be repeated.
+	Retry struct {
+		Attempt, DelayMS int64
+		Cause            string
+	}
+
+	// Ask is a question about a tool call. The call waits for Worker.Reply.
+	Ask struct {
+		ID    string
+		Stage Stage
+		Call
+		Mode string // the permission mode of the agent that calls; only at BeforeTool
+		Dir  string // its shell's directory; only at BeforeTool
+	}
+
+	// Withdrawn says that an Ask needs no reply any more.
+	Withdrawn struct{ ID string }
+
+	// Result ends a turn.
+	Result struct {
+		Ending    Ending
+		Text      string // the answer, or what went wrong
+		Usage     Usage
+		Refused   []Call
+		SessionID string
+	}
+
+	// Skipped stands for a line longer than MaxLine.
+	Skipped struct{ Bytes int }
+
+	// Other is any other line. It still shows that the worker is alive.
+	Other struct{}
+)
+
+func (Init) message()         {}
+func (Delta) message()        {}
+func (Assistant) message()    {}
+func (ToolResults) message()  {}
+func (ToolProgress) message() {}
+func (Refused) message()      {}
+func (Retry) message()        {}
+func (Ask) message()          {}
+func (Withdrawn) message()    {}
+func (Result) message()       {}
+func (Skipped) message()      {}
+func (Other) message()        {}
+
+// A Stage is a point at which Claude Code asks about a call.
+type Stage int
+
+const (
+	// BeforeTool is our PreToolUse hook. It sees every call first, and no setting gets round its "deny".
+	BeforeTool Stage = iota
+	// Prompt is where Claude Code would ask a person.
+	Prompt
+	// PromptHook is our PermissionRequest hook, which follows each Prompt and can settle it instead.
+	// Only here is changed input checked against the owner's deny rules.
+	PromptHook
+)
+
+// An Ending is how a turn ended.
+type Ending int
+
+const (
+	Completed Ending = iota
+	LoginFailed
+	RateLimited
+	APIFailed
+	OutOfTurns
+	OutOfBudget
+	NoSuchSession
+	Aborted
+)
+
+// AuthFailure reports whether the cause of a Retry or an Assistant's Error is a bad login.
+func AuthFailure(cause string) bool {
+	return cause == "authentication_failed" || cause == "oauth_org_not_allowed"
+}
+
+// Usage is what one turn used.
+type Usage struct {
+	CostUSD             float64 `json:"costUSD"`
+	InputTokens         int64   `json:"inputTokens"`
+	OutputTokens        int64   `json:"outputTokens"`
+	CacheCreationTokens int64   `json:"cacheCreationInputTokens"`
+	CacheReadTokens     int64   `json:"cacheReadInputTokens"`
+}
+
+// A Call is one use of a tool.
+type Call struct {
+	ToolUseID string          `json:"tool_use_id"`
+	Tool      string          `json:"tool_name"`
+	Input     json.RawMessage `json:"tool_input"`
+}
+
+// A ToolResult is what Claude was told of a call.
+type ToolResult struct {
+	ToolUseID string
+	Text      string
+	IsError   bool
+}
+
+// Arguments are the parts of a call's input that say what it acts on.
+type Arguments map[string]any
+
+// Arguments decodes the call's input. Keys match exactly, as they do for the tool.
+func (c Call) Arguments() Arguments {
+	var arguments Arguments
+	_ = json.Unmarshal(c.Input, &arguments) // input that is no object has no arguments
+	return arguments
+}
+
+// Text returns the first of the named arguments that is a string and not blank.
+func (a Arguments) Text(names ...string) string {
+	for _, name := range names {
+		if text, _ := a[name].(string); strings.TrimSpace(text) != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// Subject returns the command, path, query or question that the call is about.
+func (c Call) Subject() string {
+	arguments := c.Arguments()
+	if questions, _ := arguments["questions"].([]any); len(questions) > 0 {
+		arguments, _ = questions[0].(map[string]any)
+	}
+	return arguments.Text("command", "file_path", "notebook_path", "url", "query", "pattern",
+		"question", "plan", "skill", "description", "prompt")
+}

@@ -1,0 +1,282 @@
+// Package claude runs Claude Code as a worker and speaks its stream-json protocol.
+package claude
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/h2c/h2c/internal/supervisor"
+)
+
+// A Worker is one Claude Code process. One goroutine at a time may use it; any may call Stop and Wait.
+type Worker struct {
+	Account Account
+
+	process  *supervisor.Process
+	messages chan Message
+	outbox   chan object
+	stopped  chan struct{} // closed by Stop
+	stopOnce sync.Once
+	exited   chan struct{} // closed once exit is set
+	exit     *ExitError
+	requests int
+}
+
+// An ExitError says that a worker ended before it had given a result.
+type ExitError struct {
+	Cause  error // nil if it exited with status 0
+	Stderr string
+}
+
+func (e *ExitError) Error() string {
+	text := fmt.Sprintf("Claude Code ended without a result (%v)", cmp.Or(e.Cause, errors.New("exit status 0")))
+	if e.Stderr != "" {
+		text += ": " + e.Stderr[strings.LastIndexByte(e.Stderr, '\n')+1:]
+	}
+	return text
+}
+
+// A RefusalError is a result that a worker gave in place of starting.
+type RefusalError struct{ Result Result }
+
+func (e *RefusalError) Error() string { return e.Result.Text }
+
+// Start returns a worker that is ready for a prompt. After an error no process is left.
+func Start(ctx context.Context, launch Launch) (*Worker, error) {
+	path, err := Find(launch.Executable)
+	if err != nil {
+		return nil, err
+	}
+	process, err := supervisor.Start(supervisor.Spec{
+		Path: path, Args: launch.args(), Dir: launch.Dir, Env: launch.Env, Lock: launch.Lock,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("starting %s: %w", path, err)
+	}
+	w := &Worker{
+		process:  process,
+		messages: make(chan Message, 256),
+		outbox:   make(chan object, 256),
+		stopped:  make(chan struct{}),
+		exited:   make(chan struct{}),
+	}
+	go w.read()
+	go w.write()
+	go w.reap()
+
+	version, err := w.initialize(ctx, launch)
+	if version == "" && ctx.Err() == nil {
+		// An old Claude Code does not say, or dies on a flag that it doesn't know.
+		version, _ = Version(ctx, path, launch.Env)
+	}
+	if err := cmp.Or(CheckVersion(version), err); err != nil {
+		w.Stop()
+		w.Wait()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Worker) initialize(ctx context.Context, launch Launch) (version string, err error) {
+	hook := func(name string) []object {
+		return []object{{"hookCallbackIds": []string{name}, "timeout": int(launch.Patience.Seconds())}}
+	}
+	var reply struct {
+		Version string  `json:"claude_code_version"`
+		Account Account `json:"account"`
+	}
+	hooks := object{beforeToolHook: hook(beforeToolHook), promptHook: hook(promptHook)}
+	if err := w.call(ctx, object{"subtype": "initialize", "hooks": hooks}, &reply); err != nil {
+		return "", err
+	}
+	w.Account = reply.Account
+	if len(launch.Rules.Deny) > 0 {
+		err = w.verify(ctx, launch.Rules.Deny)
+	}
+	return reply.Version, err
+}
+
+// verify makes sure that rules took effect: Claude Code drops settings that it dislikes without a word.
+func (w *Worker) verify(ctx context.Context, deny []string) error {
+	var reply struct {
+		State struct {
+			Rules []struct {
+				Behavior    string `json:"behavior"`
+				Rule        string `json:"rule"`
+				NotInEffect bool   `json:"notInEffect"`
+			} `json:"rules"`
+		} `json:"state"`
+	}
+	if err := w.call(ctx, object{"subtype": "list_permission_rules"}, &reply); err != nil {
+		return err
+	}
+	inEffect := map[string]bool{}
+	for _, rule := range reply.State.Rules {
+		if rule.Behavior == "deny" && !rule.NotInEffect {
+			inEffect[rule.Rule] = true
+		}
+	}
+	for _, rule := range deny {
+		if !inEffect[rule] {
+			return fmt.Errorf("the task was not started, because Claude Code did not accept the deny rule %s", rule)
+		}
+	}
+	return nil
+}
+
+// call makes a control request between turns, when no other message matters.
+func (w *Worker) call(ctx context.Context, request object, reply any) error {
+	id := w.request(request)
+	for {
+		message, err := w.next(ctx)
+		if err != nil {
+			return err
+		}
+		switch m := message.(type) {
+		case Result:
+			return &RefusalError{m}
+		case response:
+			if m.RequestID != id {
+				continue
+			}
+			if m.Subtype != "success" {
+				return fmt.Errorf("the request %s was refused by Claude Code: %s", request["subtype"], m.Error)
+			}
+			if m.Body == nil {
+				return nil
+			}
+			return json.Unmarshal(m.Body, reply)
+		}
+	}
+}
+
+func (w *Worker) next(ctx context.Context) (Message, error) {
+	select {
+	case message, ok := <-w.messages:
+		if !ok {
+			return nil, w.Exit()
+		}
+		return message, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (w *Worker) request(request object) (id string) {
+	w.requests++
+	id = "h2c-" + strconv.Itoa(w.requests)
+	w.send(object{"type": "control_request", "request_id": id, "request": request})
+	return id
+}
+
+// Prompt starts a turn. The text is never expanded: @path and /command stay as they are.
+func (w *Worker) Prompt(text string) {
+	w.send(object{"type": "user", "client_composed": true, "message": object{"role": "user", "content": text}})
+}
+
+// Interrupt asks the worker to end the turn with a Result.
+func (w *Worker) Interrupt() { w.request(object{"subtype": "interrupt"}) }
+
+// Messages returns the worker's output. It is closed when the worker has no more; Exit then says why.
+func (w *Worker) Messages() <-chan Message { return w.messages }
+
+// Stop ends the worker and everything that it started. It does not wait.
+func (w *Worker) Stop() {
+	w.stopOnce.Do(func() {
+		close(w.stopped)
+		w.process.Stop()
+	})
+}
+
+// Wait returns once the worker and everything that it started are gone.
+func (w *Worker) Wait() { <-w.exited }
+
+// Exit stops the worker, waits, and says how it ended.
+func (w *Worker) Exit() *ExitError {
+	w.Stop()
+	w.Wait()
+	return w.exit
+}
+
+func (w *Worker) send(line object) {
+	select {
+	case w.outbox <- line:
+	case <-w.stopped:
+	case <-w.exited:
+	}
+}
+
+// write has its own goroutine so that a worker that stops reading cannot hold up a cancel.
+func (w *Worker) write() {
+	defer w.process.Stdin.Close()
+	encoder := json.NewEncoder(w.process.Stdin)
+	encoder.SetEscapeHTML(false)
+	for {
+		select {
+		case line := <-w.outbox:
+			_ = encoder.Encode(line) // a worker that has died shows as the end of its output
+		case <-w.stopped:
+			return
+		case <-w.exited:
+			return
+		}
+	}
+}
+
+func (w *Worker) read() {
+	defer close(w.messages)
+	defer w.process.Stdout.Close()
+	var decoder decoder
+	lines := bufio.NewReaderSize(w.process.Stdout, 64<<10)
+	for {
+		line, length, err := readLine(lines, MaxLine)
+		switch {
+		case length > MaxLine:
+			w.deliver(Skipped{length})
+		case length > 0:
+			w.deliver(decoder.decode(line))
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (w *Worker) deliver(message Message) {
+	if request, ok := message.(unsupported); ok {
+		w.respond(response{Subtype: "error", RequestID: request.id, Error: "h2c does not support " + request.subtype})
+	}
+	select {
+	case w.messages <- message:
+	case <-w.stopped:
+	}
+}
+
+func (w *Worker) reap() {
+	defer close(w.exited)
+	defer w.process.Stderr.Close()
+	var stderr tail
+	_, _ = io.Copy(&stderr, w.process.Stderr)
+	w.exit = &ExitError{Cause: w.process.Wait(), Stderr: stderr.String()}
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const size = 4 << 10
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-size):]
+	return len(p), nil
+}
+
+func (t *tail) String() string { return string(bytes.TrimSpace(bytes.ToValidUTF8(*t, nil))) }

@@ -1,0 +1,132 @@
+// Package project identifies a directory that has an inbox, and the state that h2c keeps for it.
+package project
+
+import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/h2c/h2c/internal/atomicfile"
+	"github.com/h2c/h2c/internal/home"
+)
+
+// Ports derived from projects' paths lie in this range.
+const (
+	FirstPort = 9200
+	LastPort  = 9799
+)
+
+// A Project is a directory, with symlinks resolved.
+type Project struct {
+	Dir  string
+	Home home.Dir
+}
+
+// At returns the project in dir. Without one it is CLAUDE_PROJECT_DIR, else the working directory.
+func At(dir string) (Project, error) {
+	h, err := home.Find()
+	if err != nil {
+		return Project{}, err
+	}
+	dir, err = filepath.Abs(cmp.Or(dir, os.Getenv("CLAUDE_PROJECT_DIR"), "."))
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return Project{}, fmt.Errorf("finding the project: %w", err)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return Project{}, fmt.Errorf("the project %s is not a directory", dir)
+	}
+	return Project{Dir: dir, Home: h}, nil
+}
+
+// Nearest returns the closest project at or above p that has had an inbox, or else p.
+func (p Project) Nearest() Project {
+	for above := p; ; above.Dir = filepath.Dir(above.Dir) {
+		if _, err := os.Stat(above.Path(dirFile)); err == nil {
+			return above
+		}
+		if above.Dir == filepath.Dir(above.Dir) {
+			return p
+		}
+	}
+}
+
+// All returns every project that has had an inbox.
+func All(h home.Dir) ([]Project, error) {
+	entries, err := os.ReadDir(h.Path("projects"))
+	if err != nil && !os.IsNotExist(err) {
+		return nil, err
+	}
+	var projects []Project
+	for _, entry := range entries {
+		if dir, err := os.ReadFile(h.Path("projects", entry.Name(), dirFile)); err == nil {
+			projects = append(projects, Project{Dir: string(dir), Home: h})
+		}
+	}
+	return projects, nil
+}
+
+// Name is the last element of the project's path.
+func (p Project) Name() string { return filepath.Base(p.Dir) }
+
+// ID stands for the project in file names. It is short because a socket's path has to be.
+func (p Project) ID() string {
+	sum := sha256.Sum256([]byte(p.Dir))
+	return hex.EncodeToString(sum[:8])
+}
+
+const (
+	dirFile  = "directory"
+	portFile = "port"
+)
+
+// Path returns the path of a file in the project's state folder.
+func (p Project) Path(elem ...string) string {
+	return p.Home.Path("projects", p.ID(), filepath.Join(elem...))
+}
+
+// Database is the path of the project's tasks.
+func (p Project) Database() string { return p.Path("tasks.db") }
+
+// Log is the path of the log of an inbox that runs in the background.
+func (p Project) Log() string { return p.Path("inbox.log") }
+
+// Prepare creates the project's state folder.
+func (p Project) Prepare() error {
+	if err := p.Home.Prepare(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(p.Path(dirFile)); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(p.Path(), home.DirMode); err != nil {
+		return err
+	}
+	return atomicfile.Write(p.Path(dirFile), []byte(p.Dir), home.FileMode)
+}
+
+// DerivedPort is the port that the original h2c's clients compute from the path.
+func (p Project) DerivedPort() int {
+	sum := md5.Sum([]byte(p.Dir))
+	return FirstPort + int(binary.BigEndian.Uint16(sum[:]))%(LastPort-FirstPort+1)
+}
+
+// RememberedPort is the port that the inbox moved to when its own was taken, or 0.
+func (p Project) RememberedPort() int {
+	text, _ := os.ReadFile(p.Path(portFile))
+	port, _ := strconv.Atoi(string(text))
+	return port
+}
+
+// RememberPort sets what RememberedPort returns.
+func (p Project) RememberPort(port int) error {
+	return atomicfile.Write(p.Path(portFile), []byte(strconv.Itoa(port)), home.FileMode)
+}
