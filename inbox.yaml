@@ -422,6 +422,7 @@ tools:
       properties:
         task_id: *task_id
         last_event_id: {type: integer, minimum: 0, default: 0, description: The id of the last event that you have.}
+        follow: {type: boolean, default: true, description: "With false, it closes after the events so far."}
       required: [task_id]
     outputSchema: {$ref: '#/types/Event'}
 
