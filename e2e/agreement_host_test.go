@@ -93,7 +93,7 @@ func (h *agreeHost) end() {
 	h.stdin.Close()
 	h.readUntil("")
 	err := h.cmd.Wait()
-	h.transcript = append(h.transcript, fmt.Sprintf("ended: %v, stderr %q", err, &h.stderr))
+	h.transcript = append(h.transcript, fmt.Sprintf("ended: %v, stderr %q", err, h.normalise("", h.stderr.String())))
 }
 
 func (h *agreeHost) send(format string, args ...any) {
@@ -219,6 +219,9 @@ func (h *agreeHost) normalise(field string, value any) any {
 	case float64:
 		return math.Round(value*1e6) / 1e6
 	case string:
+		for _, id := range h.sessions {
+			value = strings.ReplaceAll(value, id, "SESSION")
+		}
 		return agreeAdvice().ReplaceAllString(strings.ReplaceAll(value, strings.TrimSuffix(h.Project, "project"), "/"), "")
 	}
 	return value

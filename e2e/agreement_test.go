@@ -56,7 +56,9 @@ func agreeScenarios() map[string]func(*agreeHost) {
 			h.ask("@@turns", agreeAnswers{})
 		},
 		"unknown session": func(h *agreeHost) {
-			h.start("--resume", "00000000-0000-4000-8000-000000000000")
+			h.start("--no-session-persistence")
+			h.ask("forget this", agreeAnswers{})
+			h.start("--resume", h.session)
 		},
 		"controls": func(h *agreeHost) {
 			h.start("--model=sonnet", "--settings", `{"permissions":{"allow":["Bash(touch:*)"],"ask":["WebFetch"],"deny":["Read(~/.h2c/**)"]}}`)

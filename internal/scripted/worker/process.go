@@ -55,7 +55,7 @@ func serve(o options) int {
 		options:   o,
 		host:      host{gone: make(chan struct{}), pending: map[string]chan answer{}},
 		prompts:   make(chan *turn, 100),
-		session:   &session{ID: newID()},
+		session:   &session{ID: cmp.Or(o.resume, newID())},
 		interrupt: func() {},
 	}
 	var flagged struct{ Permissions rules }

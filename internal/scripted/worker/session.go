@@ -32,11 +32,14 @@ func (s *session) load(id string) bool {
 	return err == nil && json.Unmarshal(data, s) == nil
 }
 
-// save survives SIGKILL, and does not make tests wait for the disk.
-func (s *session) save() {
-	data, err := json.Marshal(s)
+// saveSession survives SIGKILL, and does not make tests wait for the disk.
+func (p *process) saveSession() {
+	if p.forgetful {
+		return
+	}
+	data, err := json.Marshal(p.session)
 	must(err)
-	path := sessionFile(s.ID)
+	path := sessionFile(p.session.ID)
 	draft := path + "." + newID()
 	must(os.MkdirAll(filepath.Dir(path), 0o700))
 	must(os.WriteFile(draft, data, 0o600))

@@ -46,7 +46,7 @@ func (t *turn) run() bool {
 	}
 	t.turns = 1
 	t.session.Conversation = append(t.session.Conversation, scripted.Turn{Prompt: text})
-	t.session.save()
+	t.saveSession()
 	t.announce()
 	for {
 		if outcome := t.round(script); outcome != nil {
@@ -90,7 +90,7 @@ func (t *turn) round(script scripted.Script) object {
 	t.paid++
 	t.messages++
 	t.session.Messages++
-	t.session.save()
+	t.saveSession()
 	if t.stopReason == nil {
 		return t.interrupted("aborted_streaming", "[Request interrupted by user]")
 	}

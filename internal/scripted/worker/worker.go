@@ -71,7 +71,7 @@ func Main() {
 }
 
 type options struct {
-	version                               bool
+	version, forgetful                    bool
 	resume, model, mode, settings, allows string
 	maxTurns                              int
 	maxBudget                             float64
@@ -81,6 +81,7 @@ func parseOptions(args []string) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("claude", flag.ContinueOnError)
 	flags.BoolVar(&o.version, "version", false, "")
+	flags.BoolVar(&o.forgetful, "no-session-persistence", false, "")
 	flags.StringVar(&o.resume, "resume", "", "")
 	flags.StringVar(&o.model, "model", defaultModel, "")
 	flags.StringVar(&o.mode, "permission-mode", "default", "")
