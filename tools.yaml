@@ -58,7 +58,15 @@ tools:
       Returns the directory, address, key and version. Calling it again returns the same inbox.
     annotations: {readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false}
     ownContent: true
-    inputSchema: {type: object, properties: {}}
+    inputSchema:
+      type: object
+      properties:
+        lan:
+          type: boolean
+          default: false
+          description: Open it to other machines too, over TLS. The user is asked to confirm.
+    forms:
+      lan: {type: object, properties: {}}
     outputSchema:
       type: object
       properties:
@@ -123,3 +131,29 @@ tools:
     examples:
       - {action: on}
       - {action: off}
+
+resources:
+  - name: status
+    uri: h2c://status
+    title: Inbox status
+    description: What h2c_status returns.
+    mimeType: application/json
+
+  - name: task
+    uriTemplate: h2c://tasks/{task_id}
+    title: A task
+    description: One of this project's tasks, with its answer, its changes and what it waits on.
+    mimeType: application/json
+    inputSchema: &one_task
+      type: object
+      properties:
+        task_id: {type: string, minLength: 1, description: The task's id.}
+      required: [task_id]
+    complete: [task_id]
+
+prompts:
+  - name: review_task
+    title: Review a task
+    description: Review what a task was asked, what it answered and what it changed.
+    inputSchema: *one_task
+    complete: [task_id]

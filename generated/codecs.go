@@ -97,7 +97,8 @@ func codeH2CEnableArgs(c *wire.Codec, v *H2CEnableArgs) {
 	if !c.Object() {
 		return
 	}
-	c.ClosedInput()
+	wire.Default(c, "lan", &v.Lan, true, "false", wire.Bool)
+	c.ClosedInput("lan")
 	c.End()
 }
 
@@ -225,5 +226,55 @@ func codeH2CStatusBarResult(c *wire.Codec, v *H2CStatusBarResult) {
 		wire.List(c, v, wire.String)
 	})
 	c.ClosedInput("enabled", "settings", "notes")
+	c.End()
+}
+
+func (v ReadStatusArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeReadStatusArgs) }
+
+func (v *ReadStatusArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeReadStatusArgs)
+}
+
+func codeReadStatusArgs(c *wire.Codec, v *ReadStatusArgs) {
+	if !c.Object() {
+		return
+	}
+	c.ClosedInput()
+	c.End()
+}
+
+func (v ReadTaskArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeReadTaskArgs) }
+
+func (v *ReadTaskArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeReadTaskArgs)
+}
+
+func codeReadTaskArgs(c *wire.Codec, v *ReadTaskArgs) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "task_id", &v.TaskID, func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	c.ClosedInput("task_id")
+	c.End()
+}
+
+func (v ReviewTaskArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeReviewTaskArgs) }
+
+func (v *ReviewTaskArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeReviewTaskArgs)
+}
+
+func codeReviewTaskArgs(c *wire.Codec, v *ReviewTaskArgs) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "task_id", &v.TaskID, func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	c.ClosedInput("task_id")
 	c.End()
 }

@@ -5,8 +5,10 @@ package generated
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/h2c/h2c/gen/toolserver"
+	"github.com/h2c/h2c/gen/wire"
 )
 
 // Handlers is the server's behaviour. Arguments arrive valid, with their defaults applied.
@@ -31,4 +33,29 @@ type Handlers interface {
 	// Show or hide h2c in the Claude Code status bar. The user's own status line stays, and comes
 	// first.
 	H2CStatusBar(ctx context.Context, args H2CStatusBarArgs) (H2CStatusBarResult, toolserver.Content, error)
+	// ReadStatus handles the resource "status".
+	//
+	// What h2c_status returns.
+	ReadStatus(ctx context.Context, args ReadStatusArgs) (toolserver.Contents, error)
+	// ReadTask handles the resource "task".
+	//
+	// One of this project's tasks, with its answer, its changes and what it waits on.
+	ReadTask(ctx context.Context, args ReadTaskArgs) (toolserver.Contents, error)
+	// CompleteTaskTaskID handles completion of "task_id" in the resource "task".
+	CompleteTaskTaskID(ctx context.Context, args toolserver.Completion) ([]string, error)
+	// ReviewTask handles the prompt "review_task".
+	//
+	// Review what a task was asked, what it answered and what it changed.
+	ReviewTask(ctx context.Context, args ReviewTaskArgs) (toolserver.Messages, error)
+	// CompleteReviewTaskTaskID handles completion of "task_id" in the prompt "review_task".
+	CompleteReviewTaskTaskID(ctx context.Context, args toolserver.Completion) ([]string, error)
+}
+
+// AskH2CEnableLan shows the user the form "lan" of the tool "h2c_enable". See [toolserver.Ask].
+func AskH2CEnableLan(ctx context.Context, message string) (json.RawMessage, error) {
+	return toolserver.Ask(ctx, toolserver.Form[json.RawMessage]{
+		Name:   "lan",
+		Schema: `{"type":"object","properties":{}}`,
+		Codec:  wire.RawObject,
+	}, message)
 }

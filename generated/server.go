@@ -20,6 +20,13 @@ func NewServer(h Handlers, opts toolserver.Options) *toolserver.Server {
 			defineH2CStatus(h),
 			defineH2CStatusBar(h),
 		},
+		Resources: []toolserver.Operation{
+			defineReadStatus(h),
+			defineReadTask(h),
+		},
+		Prompts: []toolserver.Operation{
+			defineReviewTask(h),
+		},
 	}, opts)
 }
 
@@ -28,7 +35,7 @@ func defineH2CEnable(h Handlers) toolserver.Operation {
 		Name:       "h2c_enable",
 		Handler:    toolserver.OwnContentTool(h.H2CEnable, codeH2CEnableArgs, codeH2CEnableResult),
 		Timeout:    30 * time.Second,
-		Descriptor: `{"name":"h2c_enable","title":"Open the inbox","description":"Open this project's inbox, so that other programs can hand tasks to Claude Code here. Returns the directory, address, key and version. Calling it again returns the same inbox.","annotations":{"readOnlyHint":false,"destructiveHint":false,"idempotentHint":true,"openWorldHint":false},"inputSchema":{"additionalProperties":false,"type":"object","properties":{}},"outputSchema":{"$defs":{"Status":{"properties":{"running":{"type":"boolean","description":"Whether the inbox is listening."},"project":{"type":"string","description":"The directory that its tasks run in."},"version":{"type":"string","description":"The version of h2c that runs it."},"url":{"type":"string","description":"Its address.","minLength":1},"port":{"type":"integer","minimum":1,"description":"Its TCP port."},"pid":{"type":"integer","minimum":1,"description":"Its process."},"access":{"type":"string","description":"Who can reach it, and how to widen that.","minLength":1},"lifetime":{"type":"string","description":"When it will stop.","minLength":1},"fingerprint":{"type":"string","description":"The SHA-256 fingerprint of its TLS certificate.","minLength":1},"login":{"type":"string","description":"The login that the latest task was billed to.","minLength":1},"paused":{"type":"string","description":"Why queued tasks are not being started.","minLength":1},"tasks":{"$ref":"#/$defs/TaskCounts"},"last_client":{"$ref":"#/$defs/Visit"},"notes":{"items":{"type":"string"},"type":"array","description":"Anything that the user should know or do."}},"type":"object","required":["running","project","version","tasks"],"description":"The state of a project's inbox."},"TaskCounts":{"properties":{"queued":{"type":"integer","description":"Not started yet."},"running":{"type":"integer","description":"At work."},"waiting":{"type":"integer","description":"Waiting for an approval or an answer."},"done":{"type":"integer","description":"Finished."},"failed":{"type":"integer","description":"Ended without finishing."}},"type":"object","required":["queued","running","waiting","done","failed"],"description":"How many tasks are in each state."},"Visit":{"properties":{"address":{"type":"string","description":"The client's IP address."},"time":{"type":"string","format":"date-time","description":"When it came."}},"type":"object","required":["address","time"],"description":"The latest request that was let in."}},"properties":{"inbox":{"$ref":"#/$defs/Status"},"key":{"type":"string","description":"What callers send as a Bearer token, or as the Basic password."}},"type":"object","required":["inbox","key"]}}`,
+		Descriptor: `{"name":"h2c_enable","title":"Open the inbox","description":"Open this project's inbox, so that other programs can hand tasks to Claude Code here. Returns the directory, address, key and version. Calling it again returns the same inbox.","annotations":{"readOnlyHint":false,"destructiveHint":false,"idempotentHint":true,"openWorldHint":false},"inputSchema":{"properties":{"lan":{"type":"boolean","description":"Open it to other machines too, over TLS. The user is asked to confirm.","default":false}},"additionalProperties":false,"type":"object"},"outputSchema":{"$defs":{"Status":{"properties":{"running":{"type":"boolean","description":"Whether the inbox is listening."},"project":{"type":"string","description":"The directory that its tasks run in."},"version":{"type":"string","description":"The version of h2c that runs it."},"url":{"type":"string","description":"Its address.","minLength":1},"port":{"type":"integer","minimum":1,"description":"Its TCP port."},"pid":{"type":"integer","minimum":1,"description":"Its process."},"access":{"type":"string","description":"Who can reach it, and how to widen that.","minLength":1},"lifetime":{"type":"string","description":"When it will stop.","minLength":1},"fingerprint":{"type":"string","description":"The SHA-256 fingerprint of its TLS certificate.","minLength":1},"login":{"type":"string","description":"The login that the latest task was billed to.","minLength":1},"paused":{"type":"string","description":"Why queued tasks are not being started.","minLength":1},"tasks":{"$ref":"#/$defs/TaskCounts"},"last_client":{"$ref":"#/$defs/Visit"},"notes":{"items":{"type":"string"},"type":"array","description":"Anything that the user should know or do."}},"type":"object","required":["running","project","version","tasks"],"description":"The state of a project's inbox."},"TaskCounts":{"properties":{"queued":{"type":"integer","description":"Not started yet."},"running":{"type":"integer","description":"At work."},"waiting":{"type":"integer","description":"Waiting for an approval or an answer."},"done":{"type":"integer","description":"Finished."},"failed":{"type":"integer","description":"Ended without finishing."}},"type":"object","required":["queued","running","waiting","done","failed"],"description":"How many tasks are in each state."},"Visit":{"properties":{"address":{"type":"string","description":"The client's IP address."},"time":{"type":"string","format":"date-time","description":"When it came."}},"type":"object","required":["address","time"],"description":"The latest request that was let in."}},"properties":{"inbox":{"$ref":"#/$defs/Status"},"key":{"type":"string","description":"What callers send as a Bearer token, or as the Basic password."}},"type":"object","required":["inbox","key"]}}`,
 	}
 }
 
@@ -56,5 +63,42 @@ func defineH2CStatusBar(h Handlers) toolserver.Operation {
 		Handler:    toolserver.OwnContentTool(h.H2CStatusBar, codeH2CStatusBarArgs, codeH2CStatusBarResult),
 		Timeout:    30 * time.Second,
 		Descriptor: `{"name":"h2c_status_bar","title":"Status bar","description":"Show or hide h2c in the Claude Code status bar. The user's own status line stays, and comes first.","annotations":{"readOnlyHint":false,"destructiveHint":false,"idempotentHint":true,"openWorldHint":false},"inputSchema":{"properties":{"action":{"type":"string","enum":["on","off"],"description":"Whether to show it."}},"additionalProperties":false,"type":"object","required":["action"]},"outputSchema":{"properties":{"enabled":{"type":"boolean","description":"Whether h2c is now in the status bar."},"settings":{"type":"string","description":"The settings file that holds the status line."},"notes":{"items":{"type":"string"},"type":"array","description":"Anything that the user should know or do."}},"type":"object","required":["enabled","settings"]}}`,
+	}
+}
+
+func defineReadStatus(h Handlers) toolserver.Operation {
+	return toolserver.Operation{
+		Name:       "status",
+		Handler:    toolserver.ResourceReader(h.ReadStatus, codeReadStatusArgs),
+		Timeout:    30 * time.Second,
+		URI:        "h2c://status",
+		MIMEType:   "application/json",
+		Descriptor: `{"name":"status","uri":"h2c://status","title":"Inbox status","description":"What h2c_status returns.","mimeType":"application/json"}`,
+	}
+}
+
+func defineReadTask(h Handlers) toolserver.Operation {
+	return toolserver.Operation{
+		Name:    "task",
+		Handler: toolserver.ResourceReader(h.ReadTask, codeReadTaskArgs),
+		Timeout: 30 * time.Second,
+		Completers: map[string]toolserver.Completer{
+			"task_id": h.CompleteTaskTaskID,
+		},
+		URITemplate: "h2c://tasks/{task_id}",
+		MIMEType:    "application/json",
+		Descriptor:  `{"name":"task","uriTemplate":"h2c://tasks/{task_id}","title":"A task","description":"One of this project's tasks, with its answer, its changes and what it waits on.","mimeType":"application/json"}`,
+	}
+}
+
+func defineReviewTask(h Handlers) toolserver.Operation {
+	return toolserver.Operation{
+		Name:    "review_task",
+		Handler: toolserver.PromptGetter(h.ReviewTask, codeReviewTaskArgs),
+		Timeout: 30 * time.Second,
+		Completers: map[string]toolserver.Completer{
+			"task_id": h.CompleteReviewTaskTaskID,
+		},
+		Descriptor: `{"name":"review_task","title":"Review a task","description":"Review what a task was asked, what it answered and what it changed.","arguments":[{"name":"task_id","description":"The task's id.","required":true}]}`,
 	}
 }

@@ -2,6 +2,11 @@
 
 package generated
 
+import "encoding/json"
+
+// H2CEnableLanForm: What the user answers.
+type H2CEnableLanForm = json.RawMessage
+
 // Status: The state of a project's inbox.
 type Status struct {
 	// Whether the inbox is listening.
@@ -57,7 +62,10 @@ type Visit struct {
 }
 
 // H2CEnableArgs: The arguments of H2CEnable.
-type H2CEnableArgs struct{}
+type H2CEnableArgs struct {
+	// Open it to other machines too, over TLS. The user is asked to confirm.
+	Lan bool
+}
 
 // H2CEnableResult: What H2CEnable returns.
 type H2CEnableResult struct {
@@ -116,4 +124,19 @@ type H2CStatusBarResult struct {
 	Settings string
 	// Anything that the user should know or do.
 	Notes []string
+}
+
+// ReadStatusArgs: The arguments of ReadStatus.
+type ReadStatusArgs struct{}
+
+// ReadTaskArgs: The arguments of ReadTask.
+type ReadTaskArgs struct {
+	// The task's id.
+	TaskID string
+}
+
+// ReviewTaskArgs: The arguments of ReviewTask.
+type ReviewTaskArgs struct {
+	// The task's id.
+	TaskID string
 }

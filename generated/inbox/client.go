@@ -68,6 +68,21 @@ func (c *Client) TaskText(ctx context.Context, args TaskTextArgs) (TaskTextResul
 	return toolserver.Call(ctx, c.rest, &routeTaskText, &args, codeTaskTextArgs, codeTaskTextResult)
 }
 
+// OverviewStream calls GET /v1/overview/stream.
+func (c *Client) OverviewStream(ctx context.Context, args OverviewStreamArgs) (toolserver.Stream[Overview], error) {
+	return toolserver.CallStream(ctx, c.rest, &routeOverviewStream, &args, codeOverviewStreamArgs, codeOverview)
+}
+
+// SignInCode calls POST /v1/session/code.
+func (c *Client) SignInCode(ctx context.Context, args SignInCodeArgs) (SignInCodeResult, error) {
+	return toolserver.Call(ctx, c.rest, &routeSignInCode, &args, codeSignInCodeArgs, codeSignInCodeResult)
+}
+
+// SignIn calls POST /v1/session.
+func (c *Client) SignIn(ctx context.Context, args SignInArgs) (SignInResult, error) {
+	return toolserver.Call(ctx, c.rest, &routeSignIn, &args, codeSignInArgs, codeSignInResult)
+}
+
 // Health calls GET /health.
 func (c *Client) Health(ctx context.Context, args HealthArgs) (HealthResult, error) {
 	return toolserver.Call(ctx, c.rest, &routeHealth, &args, codeHealthArgs, codeHealthResult)

@@ -215,7 +215,7 @@ func codeDecision(c *wire.Codec, v *Decision) {
 	wire.Required(c, "tool_use_id", &v.ToolUseID, wire.String)
 	wire.Required(c, "tool_name", &v.ToolName, wire.String)
 	wire.Required(c, "summary", &v.Summary, wire.String)
-	wire.Required(c, "behavior", &v.Behavior, codeBehavior)
+	wire.Omittable(c, "behavior", &v.Behavior, v.Behavior != "", codeBehavior)
 	wire.Required(c, "by", &v.By, codeDecisionBy)
 	wire.Omittable(c, "caller", &v.Caller, v.Caller != "", func(c *wire.Codec, v *string) {
 		wire.String(c, v)
@@ -241,6 +241,30 @@ func (v *DecisionBy) UnmarshalJSON(data []byte) error { return wire.Unmarshal(da
 
 func codeDecisionBy(c *wire.Codec, v *DecisionBy) {
 	wire.Enum(c, v, DecisionByCaller, DecisionByMode, DecisionBySettings, DecisionByExpiry, DecisionByWithdrawn)
+}
+
+func (v Overview) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeOverview) }
+
+func (v *Overview) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeOverview) }
+
+func codeOverview(c *wire.Codec, v *Overview) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "project", &v.Project, wire.String)
+	wire.Required(c, "caller", &v.Caller, wire.String)
+	wire.Required(c, "scopes", &v.Scopes, func(c *wire.Codec, v *[]string) {
+		wire.List(c, v, wire.String)
+	})
+	wire.Required(c, "counts", &v.Counts, func(c *wire.Codec, v *map[string]int64) {
+		wire.Map(c, v, wire.Int)
+	})
+	wire.Omittable(c, "paused", &v.Paused, v.Paused != "", func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	c.ClosedInput("project", "caller", "scopes", "counts", "paused")
+	c.End()
 }
 
 func (v Event) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeEvent) }
@@ -292,7 +316,8 @@ func codeStarted(c *wire.Codec, v *Started) {
 		wire.String(c, v)
 		wire.MinLength(c, *v, 1)
 	})
-	c.ClosedInput("type", "branch")
+	wire.Required(c, "time", &v.Time, wire.Int)
+	c.ClosedInput("type", "branch", "time")
 	c.End()
 }
 
@@ -418,7 +443,8 @@ func codeDone(c *wire.Codec, v *Done) {
 	wire.Const(c, "type", "done", wire.String)
 	wire.Required(c, "exitCode", &v.ExitCode, wire.Int)
 	wire.Pointer(c, "usage", &v.Usage, codeUsage)
-	c.ClosedInput("type", "exitCode", "usage")
+	wire.Required(c, "time", &v.Time, wire.Int)
+	c.ClosedInput("type", "exitCode", "usage", "time")
 	c.End()
 }
 
@@ -438,7 +464,8 @@ func codeFailed(c *wire.Codec, v *Failed) {
 		wire.MinLength(c, *v, 1)
 	})
 	wire.Pointer(c, "usage", &v.Usage, codeUsage)
-	c.ClosedInput("type", "reason", "failure", "stderr", "usage")
+	wire.Required(c, "time", &v.Time, wire.Int)
+	c.ClosedInput("type", "reason", "failure", "stderr", "usage", "time")
 	c.End()
 }
 
@@ -610,7 +637,8 @@ func codeTaskStreamArgs(c *wire.Codec, v *TaskStreamArgs) {
 		wire.Int(c, v)
 		wire.Min(c, *v, 0)
 	})
-	c.ClosedInput("task_id", "last_event_id")
+	wire.Default(c, "follow", &v.Follow, true, "true", wire.Bool)
+	c.ClosedInput("task_id", "last_event_id", "follow")
 	c.End()
 }
 
@@ -849,6 +877,81 @@ func codeTaskTextResult(c *wire.Codec, v *TaskTextResult) {
 		wire.MinLength(c, *v, 1)
 	})
 	c.ClosedInput("text", "next_offset", "next")
+	c.End()
+}
+
+func (v OverviewStreamArgs) MarshalJSON() ([]byte, error) {
+	return wire.Marshal(&v, codeOverviewStreamArgs)
+}
+
+func (v *OverviewStreamArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeOverviewStreamArgs)
+}
+
+func codeOverviewStreamArgs(c *wire.Codec, v *OverviewStreamArgs) {
+	if !c.Object() {
+		return
+	}
+	c.ClosedInput()
+	c.End()
+}
+
+func (v SignInCodeArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeSignInCodeArgs) }
+
+func (v *SignInCodeArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeSignInCodeArgs)
+}
+
+func codeSignInCodeArgs(c *wire.Codec, v *SignInCodeArgs) {
+	if !c.Object() {
+		return
+	}
+	wire.Default(c, "key", &v.Key, true, `""`, wire.String)
+	c.ClosedInput("key")
+	c.End()
+}
+
+func (v SignInCodeResult) MarshalJSON() ([]byte, error) {
+	return wire.Marshal(&v, codeSignInCodeResult)
+}
+
+func (v *SignInCodeResult) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeSignInCodeResult)
+}
+
+func codeSignInCodeResult(c *wire.Codec, v *SignInCodeResult) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "code", &v.Code, wire.String)
+	c.ClosedInput("code")
+	c.End()
+}
+
+func (v SignInArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeSignInArgs) }
+
+func (v *SignInArgs) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeSignInArgs) }
+
+func codeSignInArgs(c *wire.Codec, v *SignInArgs) {
+	if !c.Object() {
+		return
+	}
+	c.ClosedInput()
+	c.End()
+}
+
+func (v SignInResult) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeSignInResult) }
+
+func (v *SignInResult) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeSignInResult)
+}
+
+func codeSignInResult(c *wire.Codec, v *SignInResult) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "token", &v.Token, wire.String)
+	c.ClosedInput("token")
 	c.End()
 }
 

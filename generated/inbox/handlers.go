@@ -50,6 +50,20 @@ type Handlers interface {
 	//
 	// Read a task's prompt, its answer, its text so far or a request's input, a page at a time.
 	TaskText(ctx context.Context, args TaskTextArgs) (TaskTextResult, error)
+	// OverviewStream handles the tool "overview_stream".
+	//
+	// An overview now, and another whenever a task is created or changes its status.
+	OverviewStream(ctx context.Context, args OverviewStreamArgs) (toolserver.Stream[Overview], error)
+	// SignInCode handles the tool "sign_in_code".
+	//
+	// A code that stands for a key in one request, within two minutes. The console takes it as
+	// /#code=CODE.
+	SignInCode(ctx context.Context, args SignInCodeArgs) (SignInCodeResult, error)
+	// SignIn handles the tool "sign_in".
+	//
+	// A token that stands for the caller's key at this inbox for 30 days, or until that key is rotated
+	// or revoked.
+	SignIn(ctx context.Context, args SignInArgs) (SignInResult, error)
 	// Health handles the tool "health".
 	//
 	// Whether the inbox answers. Needs no key.

@@ -205,7 +205,7 @@ type Decision struct {
 	// Whether the tool call may run.
 	Behavior Behavior
 	// Who decided: a caller, the task's permission_mode, the owner's rules and hooks, approval_timeout,
-	// or nobody because the call was given up.
+	// or nobody, because Claude Code withdrew the request. Then there is no behavior.
 	By DecisionBy
 	// The name of the key that answered.
 	Caller string
@@ -220,7 +220,7 @@ type Decision struct {
 }
 
 // DecisionBy: Who decided: a caller, the task's permission_mode, the owner's rules and hooks,
-// approval_timeout, or nobody because the call was given up.
+// approval_timeout, or nobody, because Claude Code withdrew the request. Then there is no behavior.
 type DecisionBy string
 
 const (
@@ -230,6 +230,20 @@ const (
 	DecisionByExpiry    DecisionBy = "expiry"
 	DecisionByWithdrawn DecisionBy = "withdrawn"
 )
+
+// Overview: The inbox as one caller sees it.
+type Overview struct {
+	// The project's directory.
+	Project string
+	// The name of the caller's key.
+	Caller string
+	// What the caller may do: read, submit, approve.
+	Scopes []string
+	// How many tasks have each status.
+	Counts map[string]int64
+	// Why queued tasks are not being started.
+	Paused string
+}
 
 // Event: One entry of a task's log. Ignore types that you don't know.
 //
@@ -260,6 +274,8 @@ type Connected struct {
 type Started struct {
 	// The branch of its worktree.
 	Branch string
+	// When, in epoch milliseconds.
+	Time int64
 }
 
 // Session: Claude Code took the prompt.
@@ -332,6 +348,8 @@ type Done struct {
 	ExitCode int64
 	// What this task alone used.
 	Usage *Usage
+	// When, in epoch milliseconds.
+	Time int64
 }
 
 // Failed: The final event of a task that failed.
@@ -344,6 +362,8 @@ type Failed struct {
 	Stderr string
 	// What this task alone used.
 	Usage *Usage
+	// When, in epoch milliseconds.
+	Time int64
 }
 
 // TaskCreateArgs: The arguments of TaskCreate.
@@ -428,6 +448,8 @@ type TaskStreamArgs struct {
 	TaskID string
 	// The id of the last event that you have.
 	LastEventID int64
+	// With false, it closes after the events so far.
+	Follow bool
 }
 
 // TaskPermissionArgs: The arguments of TaskPermission.
@@ -536,6 +558,30 @@ type TaskTextResult struct {
 	NextOffset int64
 	// What to call next.
 	Next string
+}
+
+// OverviewStreamArgs: The arguments of OverviewStream.
+type OverviewStreamArgs struct{}
+
+// SignInCodeArgs: The arguments of SignInCode.
+type SignInCodeArgs struct {
+	// The key's name, if not the caller's. Only the owner may give one.
+	Key string
+}
+
+// SignInCodeResult: What SignInCode returns.
+type SignInCodeResult struct {
+	// Send it as a Bearer token.
+	Code string
+}
+
+// SignInArgs: The arguments of SignIn.
+type SignInArgs struct{}
+
+// SignInResult: What SignIn returns.
+type SignInResult struct {
+	// Send it as a Bearer token.
+	Token string
 }
 
 // HealthArgs: The arguments of Health.

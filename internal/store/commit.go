@@ -1,0 +1,79 @@
+package store
+
+// A write is one caller's share of a commit.
+type write struct {
+	// apply may run twice. A verdict must come before it has changed anything.
+	apply func(*conn) error
+	// committed, if set, runs once apply's changes are on disk, in the order of the writes.
+	committed func()
+
+	err  error
+	done chan struct{}
+}
+
+const maxBatch = 512
+
+func (s *Store) write(apply func(*conn) error, committed func()) error {
+	w := &write{apply: apply, committed: committed, done: make(chan struct{})}
+	select {
+	case s.writes <- w:
+		<-w.done
+		return s.explain(w.err)
+	case <-s.closing:
+		return errClosed
+	}
+}
+
+// commitWrites puts all the writes that are waiting into one commit, since a commit costs an fsync.
+func (s *Store) commitWrites(c *conn) {
+	for {
+		select {
+		case first := <-s.writes:
+			commit(c, s.gather(first))
+		case <-s.closing:
+			s.closed <- c.close()
+			return
+		}
+	}
+}
+
+func (s *Store) gather(first *write) []*write {
+	batch := []*write{first}
+	for len(batch) < maxBatch {
+		select {
+		case next := <-s.writes:
+			batch = append(batch, next)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+func commit(c *conn, batch []*write) {
+	err := c.transaction("BEGIN IMMEDIATE", func(c *conn) error {
+		for _, w := range batch {
+			if w.err = w.apply(c); w.err != nil && !isVerdict(w.err) {
+				return w.err
+			}
+		}
+		return nil
+	})
+	if err != nil && len(batch) > 1 {
+		// One write that does not fit on the disk must not fail the others.
+		for i := range batch {
+			commit(c, batch[i:i+1])
+		}
+		return
+	}
+
+	for _, w := range batch {
+		if err != nil {
+			w.err = err
+		}
+		if w.err == nil && w.committed != nil {
+			w.committed()
+		}
+		close(w.done)
+	}
+}

@@ -1,0 +1,217 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// An Entry is an event with its place in its task's log, counted from 1.
+type Entry struct {
+	Seq   int64
+	Event api.Event
+	size  int // roughly, in memory
+}
+
+// Final reports whether the entry ends its task's log.
+func (e Entry) Final() bool { return kindOf(e.Event) == kindFinal }
+
+// An Update is stored whole or not at all.
+type Update struct {
+	Events []api.Event
+	Texts  Texts
+	Job    *Job // replaces the task's
+}
+
+// Append adds to a task's log. It refuses to start a task twice, or to add to one that has ended.
+func (s *Store) Append(id string, update Update) error {
+	entries := make([]Entry, len(update.Events))
+	encoded := make([]string, len(update.Events))
+	for i, event := range update.Events {
+		var err error
+		if encoded[i], err = encodeEvent(event); err != nil {
+			return err
+		}
+		entries[i] = Entry{Event: event, size: len(encoded[i])}
+	}
+
+	var moved bool
+	return s.write(func(c *conn) error {
+		task, err := c.head(id)
+		if err != nil {
+			return err
+		}
+		if Ended(task.status) {
+			return api.ErrAlreadyEnded.Errorf("%s has already ended as %s", id, task.status)
+		}
+		if task.status != api.StatusQueued && slices.ContainsFunc(update.Events, isStart) {
+			return api.ErrConflict.Errorf("%s has already been started", id)
+		}
+
+		if err := c.insertEvents(task.seq, entries, encoded); err != nil {
+			return err
+		}
+		if err := c.attach(task.seq, update); err != nil {
+			return err
+		}
+		if moved = slices.ContainsFunc(update.Events, changesRecord); moved {
+			return c.refold(id, update.Events)
+		}
+		return nil
+	}, func() { s.feeds.publish(id, entries, moved) })
+}
+
+func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error {
+	seq, err := c.number("SELECT max(seq) FROM events WHERE task = ?", task)
+	if err != nil {
+		return err
+	}
+	for i, data := range encoded {
+		seq++
+		entries[i].Seq = seq
+		if len(data) > pieceSize {
+			if err := c.putText(task, overflow(seq), data); err != nil {
+				return err
+			}
+			data = ""
+		}
+		err := c.exec("INSERT INTO events (task, seq, kind, data) VALUES (?, ?, ?, ?)", task, seq, kindOf(entries[i].Event), data)
+		if err == nil {
+			err = c.track(task, entries[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *conn) attach(task int64, update Update) error {
+	for part, text := range update.Texts {
+		if err := c.putText(task, part, text); err != nil {
+			return err
+		}
+	}
+	if update.Job == nil {
+		return nil
+	}
+	job, _ := json.Marshal(update.Job)
+	return c.exec("UPDATE tasks SET job = ? WHERE seq = ?", job, task)
+}
+
+func isStart(e api.Event) bool { return e.Started != nil }
+
+func changesRecord(e api.Event) bool {
+	return e.Started != nil || e.Session != nil || e.PermissionRequest != nil || e.Done != nil || e.Failed != nil ||
+		e.Decision != nil && e.Decision.RequestID != ""
+}
+
+// refold brings a task's record up to date with events that have been inserted.
+func (c *conn) refold(id string, events []api.Event) error {
+	record, err := c.record(id)
+	if err != nil {
+		return err
+	}
+	task := &record.Task
+	for _, event := range events {
+		fold(task, event)
+	}
+	if task.Status == api.StatusRunning || task.Status == api.StatusWaiting {
+		waiting, err := c.awaitsAnswer(record.Seq)
+		if err != nil {
+			return err
+		}
+		if task.Status = api.StatusRunning; waiting {
+			task.Status = api.StatusWaiting
+		}
+	}
+
+	text, err := task.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return c.exec("UPDATE tasks SET status = ?, session = nullif(?, ''), record = ? WHERE seq = ?",
+		string(task.Status), task.SessionID, text, record.Seq)
+}
+
+func fold(task *api.Task, e api.Event) {
+	switch {
+	case e.Started != nil:
+		task.Status, task.Started, task.Branch = api.StatusRunning, e.Started.Time, e.Started.Branch
+	case e.Session != nil:
+		task.SessionID = cmp.Or(e.Session.SessionID, task.SessionID)
+	case e.Done != nil:
+		task.Status, task.Ended, task.Usage = api.StatusDone, e.Done.Time, e.Done.Usage
+		task.ExitCode = new(int64(0))
+	case e.Failed != nil:
+		task.Status, task.Ended, task.Usage = api.StatusFailed, e.Failed.Time, e.Failed.Usage
+		task.ExitCode, task.Failure, task.Stderr = new(int64(1)), e.Failed.Failure, e.Failed.Stderr
+	}
+}
+
+// The kinds of event that queries tell apart.
+const (
+	kindChunk    = "chunk"
+	kindRequest  = "request"
+	kindDecision = "decision"
+	kindFinal    = "final"
+	kindOther    = "other"
+)
+
+func kindOf(e api.Event) string {
+	switch {
+	case e.Chunk != nil:
+		return kindChunk
+	case e.PermissionRequest != nil:
+		return kindRequest
+	case e.Decision != nil:
+		return kindDecision
+	case e.Done != nil, e.Failed != nil:
+		return kindFinal
+	}
+	return kindOther
+}
+
+// MaxChunk is the most bytes of text that a chunk may have.
+const MaxChunk = 16 << 10
+
+func encodeEvent(e api.Event) (string, error) {
+	if e.Chunk != nil {
+		return e.Chunk.Text, nil
+	}
+	data, err := e.MarshalJSON()
+	return string(data), err
+}
+
+// overflow is where an event goes that is too long for its row.
+func overflow(seq int64) Part { return Part("event " + strconv.FormatInt(seq, 10)) }
+
+// entries visits the result of a query for an event's task, seq, kind and data.
+func (c *conn) entries(visit func(Entry) error, sql string, args ...any) error {
+	return c.query(func(r row) error {
+		entry, err := c.scanEntry(r)
+		if err != nil {
+			return err
+		}
+		return visit(entry)
+	}, sql, args...)
+}
+
+func (c *conn) scanEntry(r row) (entry Entry, err error) {
+	entry.Seq = r.ColumnInt64(1)
+	data := r.ColumnText(3)
+	if data == "" {
+		if data, _, err = c.text(r.ColumnInt64(0), overflow(entry.Seq), Span{}); err != nil {
+			return entry, err
+		}
+	}
+	entry.size = len(data)
+	if string(r.ColumnRawText(2)) == kindChunk {
+		entry.Event.Chunk = &api.Chunk{Text: data}
+		return entry, nil
+	}
+	return entry, damaged(entry.Event.UnmarshalJSON([]byte(data)))
+}

@@ -1,0 +1,117 @@
+// Package store keeps tasks and their event logs in SQLite. Whatever a method
+// reports as written is on disk, and no reader sees anything before that.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/h2c/h2c/gen/toolserver"
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/home"
+)
+
+const readers = 4
+
+// A Store is one project's database. It is safe for concurrent use.
+type Store struct {
+	path    string
+	readers pool
+	writes  chan *write
+	closing chan struct{}
+	closed  chan error
+	feeds   feeds
+}
+
+// Open opens the database at path, and creates or upgrades it if need be.
+func Open(path string) (*Store, error) { return open(path, migrations()) }
+
+// ErrNoTasks is what Visit returns where there is no database.
+var ErrNoTasks = errors.New("this project has had no tasks")
+
+// Visit opens a database for one use, whether or not an inbox has it open. It creates none.
+func Visit(path string, use func(*Store) error) error {
+	if _, err := os.Stat(path); os.IsNotExist(err) {
+		return ErrNoTasks
+	}
+	s, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return use(s)
+}
+
+func open(path string, migrations []string) (*Store, error) {
+	// Left to SQLite, these would be readable by everyone.
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		file, err := os.OpenFile(path+suffix, os.O_CREATE|os.O_RDONLY, home.FileMode)
+		if err != nil {
+			return nil, api.ErrStorage.Errorf("cannot open the database: %w", err)
+		}
+		file.Close()
+	}
+
+	s := &Store{
+		path:    path,
+		readers: pool{path: path, slots: make(chan struct{}, readers)},
+		writes:  make(chan *write),
+		closing: make(chan struct{}),
+		closed:  make(chan error, 1),
+	}
+	writer, err := s.openWriter(migrations)
+	if err != nil {
+		return nil, errors.Join(s.explain(err), s.readers.close())
+	}
+	go s.commitWrites(writer)
+	return s, nil
+}
+
+// Close waits for the commit in progress. Later calls of any method fail.
+func (s *Store) Close() error {
+	err := s.readers.close() // first, because only a writer that is alone tidies the WAL away
+	close(s.closing)
+	return errors.Join(err, <-s.closed)
+}
+
+// read runs queries that see one state of the database.
+func (s *Store) read(queries func(*conn) error) error {
+	c, err := s.readers.take()
+	if err != nil {
+		return s.explain(err)
+	}
+	defer s.readers.give(c)
+	return s.explain(c.transaction("BEGIN", queries))
+}
+
+var errClosed = api.ErrStopping.Errorf("the inbox is stopping; try again once it is back")
+
+// explain turns an error of SQLite's into one that a caller can act on.
+func (s *Store) explain(err error) error {
+	switch {
+	case err == nil || isVerdict(err):
+		return err
+	case errors.Is(err, sqlite3.FULL):
+		return api.ErrStorage.Errorf("the disk that holds %s is full: free some space and try again (%w)", s.path, err)
+	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.NOTADB):
+		return api.ErrStorage.Errorf("the database %s is damaged: restore it, or move it away to start afresh (%w)", s.path, err)
+	}
+	return api.ErrStorage.Errorf("cannot use the database %s: %w", s.path, err)
+}
+
+// isVerdict reports whether err is about the request, and not a failure of the database.
+func isVerdict(err error) bool {
+	_, ok := errors.AsType[*toolserver.Error](err)
+	return ok
+}
+
+// damaged marks a stored value that does not decode.
+func damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", sqlite3.CORRUPT, err.Error())
+}

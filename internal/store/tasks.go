@@ -1,0 +1,214 @@
+package store
+
+import (
+	"encoding/json"
+	"math"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// A Job is how a task is to be run.
+type Job struct {
+	Mode      api.Mode      `json:"mode,omitempty"`
+	Isolation api.Isolation `json:"isolation,omitempty"`
+	Cwd       string        `json:"cwd,omitempty"`
+	Resume    string        `json:"resume,omitempty"`
+	Model     string        `json:"model,omitempty"`
+	MaxTurns  int64         `json:"max_turns,omitempty"`
+	BudgetUSD float64       `json:"budget_usd,omitempty"`
+	Seconds   int64         `json:"seconds,omitempty"`
+	Worktree  Worktree      `json:"worktree,omitzero"`
+}
+
+// A Worktree is where a task with that isolation runs.
+type Worktree struct {
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	Base   string `json:"base"`
+}
+
+// A Record is a task as listings show it, with its job.
+type Record struct {
+	Seq  int64 // its place in the order of arrival
+	Task api.Task
+	Job  Job
+}
+
+// A Receipt lets a caller repeat a request without repeating the task.
+type Receipt struct {
+	Key         string // the caller's idempotency key, if any
+	Fingerprint string // of the request
+}
+
+// Create stores a queued task. If its receipt's key is known, it returns the first task instead.
+func (s *Store) Create(record Record, prompt string, receipt Receipt) (stored Record, err error) {
+	task, err := record.Task.MarshalJSON()
+	if err != nil {
+		return Record{}, err
+	}
+	job, _ := json.Marshal(record.Job)
+
+	err = s.write(func(c *conn) (err error) {
+		if stored, err = c.redeem(receipt); err != nil || stored.Seq != 0 {
+			return err
+		}
+		err = c.exec(`INSERT INTO tasks (id, status, session, idempotency_key, fingerprint, job, record)
+			VALUES (?, 'queued', nullif(?, ''), nullif(?, ''), ?, ?, ?)`,
+			record.Task.ID, record.Task.SessionID, receipt.Key, receipt.Fingerprint, job, task)
+		if err != nil {
+			return err
+		}
+		stored = record
+		stored.Seq = c.db.LastInsertRowID()
+		return c.putText(stored.Seq, Prompt, prompt)
+	}, func() { s.feeds.publish(stored.Task.ID, nil, true) })
+	return stored, err
+}
+
+// Redeem returns the task that was created with the receipt's key, or a zero Record.
+func (s *Store) Redeem(receipt Receipt) (first Record, err error) {
+	if receipt.Key == "" {
+		return Record{}, nil
+	}
+	err = s.read(func(c *conn) (err error) {
+		first, err = c.redeem(receipt)
+		return err
+	})
+	return first, err
+}
+
+func (c *conn) redeem(receipt Receipt) (first Record, err error) {
+	if receipt.Key == "" {
+		return Record{}, nil
+	}
+	err = c.query(func(r row) (err error) {
+		if first, err = scanRecord(r); err == nil && r.ColumnText(3) != receipt.Fingerprint {
+			return api.ErrConflict.Errorf("the idempotency_key %q belongs to %s, which was another request; use a new key",
+				receipt.Key, first.Task.ID)
+		}
+		return err
+	}, "SELECT seq, record, job, fingerprint FROM tasks WHERE idempotency_key = ?", receipt.Key)
+	return first, err
+}
+
+// Record returns one task.
+func (s *Store) Record(id string) (record Record, err error) {
+	err = s.read(func(c *conn) (err error) {
+		record, err = c.record(id)
+		return err
+	})
+	return record, err
+}
+
+func (c *conn) record(id string) (Record, error) {
+	records, err := c.records("SELECT seq, record, job FROM tasks WHERE id = ?", id)
+	if err != nil {
+		return Record{}, err
+	}
+	if len(records) == 0 {
+		return Record{}, notFound(id)
+	}
+	return records[0], nil
+}
+
+// A head is what can be said of a task without decoding its record.
+type head struct {
+	seq    int64
+	status api.Status
+}
+
+func (c *conn) head(id string) (h head, err error) {
+	err = c.query(func(r row) error {
+		h = head{r.ColumnInt64(0), api.Status(r.ColumnText(1))}
+		return nil
+	}, "SELECT seq, status FROM tasks WHERE id = ?", id)
+	if err == nil && h.seq == 0 {
+		err = notFound(id)
+	}
+	return h, err
+}
+
+func notFound(id string) error {
+	return api.ErrNotFound.Errorf("there is no task %.100q here; check the id, or list the tasks", id)
+}
+
+// Ended reports whether a status is final.
+func Ended(status api.Status) bool { return status == api.StatusDone || status == api.StatusFailed }
+
+// List returns tasks, newest first: those with a status, or any, that came before a Seq, or ever.
+func (s *Store) List(status api.Status, before, limit int64) ([]Record, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	if status == "" {
+		return s.records("SELECT seq, record, job FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit)
+	}
+	return s.records("SELECT seq, record, job FROM tasks WHERE status = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+		string(status), before, limit)
+}
+
+// Unfinished returns the tasks that have not ended, oldest first.
+func (s *Store) Unfinished() ([]Record, error) {
+	return s.records("SELECT seq, record, job FROM tasks WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq")
+}
+
+// Conversation returns the latest task of a session.
+func (s *Store) Conversation(session string) (Record, error) {
+	records, err := s.records("SELECT seq, record, job FROM tasks WHERE session = ? ORDER BY seq DESC LIMIT 1", session)
+	if err != nil {
+		return Record{}, err
+	}
+	if len(records) == 0 {
+		return Record{}, api.ErrNotFound.Errorf("h2c started no conversation %.100q for this project; use the sessionId of one of its tasks", session)
+	}
+	return records[0], nil
+}
+
+func (s *Store) records(sql string, args ...any) (records []Record, err error) {
+	err = s.read(func(c *conn) (err error) {
+		records, err = c.records(sql, args...)
+		return err
+	})
+	return records, err
+}
+
+func (c *conn) records(sql string, args ...any) (records []Record, err error) {
+	err = c.query(func(r row) error {
+		record, err := scanRecord(r)
+		records = append(records, record)
+		return err
+	}, sql, args...)
+	return records, err
+}
+
+func scanRecord(r row) (Record, error) {
+	record := Record{Seq: r.ColumnInt64(0)}
+	if err := record.Task.UnmarshalJSON([]byte(r.ColumnText(1))); err != nil {
+		return record, damaged(err)
+	}
+	return record, damaged(json.Unmarshal(r.ColumnRawText(2), &record.Job))
+}
+
+// Counts returns how many tasks have each status.
+func (s *Store) Counts() (map[api.Status]int64, error) {
+	counts := map[api.Status]int64{}
+	err := s.read(func(c *conn) error {
+		return c.query(func(r row) error {
+			counts[api.Status(r.ColumnText(0))] = r.ColumnInt64(1)
+			return nil
+		}, "SELECT status, tasks FROM counts")
+	})
+	return counts, err
+}
+
+// Delete removes tasks that have ended, with all that is stored of them, and gives the space back.
+func (s *Store) Delete(records []Record) error {
+	return s.write(func(c *conn) error {
+		for _, record := range records {
+			if err := c.exec("DELETE FROM tasks WHERE seq = ? AND status IN ('done', 'failed')", record.Seq); err != nil {
+				return err
+			}
+		}
+		return c.exec("PRAGMA incremental_vacuum")
+	}, nil)
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"strings"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// A Part is one of a task's long texts.
+type Part string
+
+const (
+	Prompt  Part = "prompt"
+	Result  Part = "result"
+	Patch   Part = "patch"
+	Changes Part = "changes" // an api.Changes
+	// Partial is the text of the task's chunks. It is read, never written.
+	Partial Part = "partial"
+)
+
+// Texts are stored beside a task's events.
+type Texts map[Part]string
+
+const pieceSize = 256 << 10
+
+func (c *conn) putText(task int64, part Part, text string) error {
+	for piece := 0; piece == 0 || text != ""; piece++ {
+		size := min(len(text), pieceSize)
+		if err := c.exec("INSERT INTO texts VALUES (?, ?, ?, CAST(? AS BLOB))", task, string(part), piece, text[:size]); err != nil {
+			return err
+		}
+		text = text[size:]
+	}
+	return nil
+}
+
+// A Span is a range of bytes. A zero Length reaches to the end.
+type Span struct{ Offset, Length int64 }
+
+// Of returns the part of text that s covers.
+func (s Span) Of(text string) string {
+	text = text[min(s.Offset, int64(len(text))):]
+	if s.Length > 0 {
+		text = text[:min(s.Length, int64(len(text)))]
+	}
+	return text
+}
+
+// Text returns a span of one of a task's texts, and whether the task has that text at all.
+func (s *Store) Text(id string, part Part, span Span) (text string, found bool, err error) {
+	err = s.read(func(c *conn) error {
+		task, err := c.head(id)
+		if err == nil {
+			text, found, err = c.text(task.seq, part, span)
+		}
+		return err
+	})
+	return text, found, err
+}
+
+func (c *conn) text(task int64, part Part, span Span) (string, bool, error) {
+	var text strings.Builder
+	found := part == Partial
+	skip := span.Offset
+	collect := func(r row) error {
+		found = true
+		piece := r.ColumnRawBlob(0)
+		skipped := min(skip, int64(len(piece)))
+		skip -= skipped
+		text.Write(piece[skipped:])
+		if span.Length > 0 && int64(text.Len()) >= span.Length {
+			return errEnough
+		}
+		return nil
+	}
+
+	var err error
+	if part == Partial {
+		err = c.query(collect, "SELECT data FROM events WHERE task = ? AND kind = 'chunk' ORDER BY seq", task)
+	} else {
+		skip %= pieceSize
+		err = c.query(collect, "SELECT body FROM texts WHERE task = ? AND part = ? AND piece >= ? ORDER BY piece",
+			task, string(part), span.Offset/pieceSize)
+	}
+	return Span{Length: span.Length}.Of(text.String()), found || span.Offset > 0, err
+}
+
+// Task returns everything about a task, with the first limit bytes of its result and partial text, or all for 0.
+func (s *Store) Task(id string, limit int64) (task api.Task, err error) {
+	err = s.read(func(c *conn) error {
+		record, err := c.record(id)
+		if err != nil {
+			return err
+		}
+		task = record.Task
+		if err := c.addRequests(record.Seq, &task); err != nil {
+			return err
+		}
+		return c.addTexts(record.Seq, &task, Span{Length: limit})
+	})
+	return task, err
+}
+
+// ResultPart is the text that stands as the result of a task with this status.
+func ResultPart(status api.Status) Part {
+	if Ended(status) {
+		return Result
+	}
+	return Partial
+}
+
+func (c *conn) addTexts(seq int64, task *api.Task, span Span) error {
+	result, _, err := c.text(seq, ResultPart(task.Status), span)
+	task.Result = &result
+	if err != nil || !Ended(task.Status) {
+		return err
+	}
+
+	if task.Status == api.StatusFailed {
+		partial, _, err := c.text(seq, Partial, span)
+		if err != nil {
+			return err
+		}
+		task.Partial = &partial
+	}
+	changes, found, err := c.text(seq, Changes, Span{})
+	if err != nil || !found {
+		return err
+	}
+	task.Changes = new(api.Changes)
+	return damaged(task.Changes.UnmarshalJSON([]byte(changes)))
+}
