@@ -38,7 +38,7 @@ type ExitError struct {
 }
 
 func (e *ExitError) Error() string {
-	text := fmt.Sprintf("Claude Code ended without a result (%v)", cmp.Or(e.Cause, errors.New("exit status 0")))
+	text := fmt.Sprintf("Claude Code %v before it gave a result", cmp.Or(e.Cause, errors.New("exited")))
 	if e.Stderr != "" {
 		text += ": " + e.Stderr[strings.LastIndexByte(e.Stderr, '\n')+1:]
 	}

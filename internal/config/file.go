@@ -1,0 +1,108 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"gopkg.in/yaml.v3"
+)
+
+// A Webhook is an address that is told when a task ends or needs an answer.
+type Webhook struct {
+	URL    string `yaml:"url"`
+	Secret string `yaml:"secret"`
+}
+
+// A section is the top of the file, or one project's part of it.
+type section struct {
+	Webhooks []Webhook            `yaml:"webhooks"`
+	Projects map[string]section   `yaml:"projects"`
+	Settings map[string]yaml.Node `yaml:",inline"`
+}
+
+// readFile applies the top of the file, then the section of the project in dir.
+func (s *Settings) readFile(file, dir string) error {
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var top section
+	if err := yaml.Unmarshal(text, &top); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+
+	problems := s.apply(file, top)
+	for _, name := range slices.Sorted(maps.Keys(top.Projects)) {
+		named, err := expandHome(name)
+		if err != nil || !filepath.IsAbs(named) {
+			problems = append(problems, fmt.Errorf("%s: the project %q needs its full path", file, name))
+		} else if resolved, _ := filepath.EvalSymlinks(named); resolved == dir {
+			problems = append(problems, s.apply(file, top.Projects[name])...)
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (s *Settings) apply(file string, part section) (problems []error) {
+	flags := s.Flags()
+	for _, name := range slices.Sorted(maps.Keys(part.Settings)) {
+		node := part.Settings[name]
+		if err := set(flags, name, &node); err != nil {
+			problems = append(problems, fmt.Errorf("%s:%d: %s: %w", file, node.Line, name, err))
+		}
+	}
+	for _, hook := range part.Webhooks {
+		if err := hook.check(); err != nil {
+			problems = append(problems, fmt.Errorf("%s: webhooks: %w", file, err))
+		}
+	}
+	if part.Webhooks != nil {
+		s.Webhooks = part.Webhooks
+	}
+	return problems
+}
+
+func set(flags *pflag.FlagSet, name string, node *yaml.Node) error {
+	flag := flags.Lookup(strings.ReplaceAll(name, "_", "-"))
+	if flag == nil {
+		var known []string
+		flags.VisitAll(func(f *pflag.Flag) { known = append(known, strings.ReplaceAll(f.Name, "-", "_")) })
+		return fmt.Errorf("no such setting; there are %s, webhooks and projects", strings.Join(known, ", "))
+	}
+	if node.ShortTag() == "!!null" {
+		return nil
+	}
+
+	var text string
+	var words []string
+	switch {
+	case node.Decode(&text) == nil:
+	case flag.Value.Type() == "list" && node.Decode(&words) == nil:
+		text = strings.Join(words, ",")
+	default:
+		return fmt.Errorf("expected a single value (%s)", flag.Value.Type())
+	}
+	return flag.Value.Set(text)
+}
+
+func (w Webhook) check() error {
+	target, err := url.Parse(w.URL)
+	if err != nil || target.Host == "" || (target.Scheme != "http" && target.Scheme != "https") {
+		return errors.New("each needs a url that starts with http:// or https://")
+	}
+	if w.Secret == "" {
+		return fmt.Errorf("%s needs a secret to sign with", target.Host)
+	}
+	return nil
+}

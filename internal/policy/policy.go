@@ -1,0 +1,125 @@
+// Package policy says what each permission mode does with a tool call.
+//
+// Every worker starts in Claude Code's default mode, and every mode is enforced
+// from our PreToolUse hook. That hook sees each call first, subagents' too, and
+// no setting or other hook can overrule its refusal.
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/claude"
+	"github.com/h2c/h2c/internal/project"
+)
+
+// A Policy is a permission mode in one checkout.
+type Policy struct {
+	Mode api.Mode
+	Root string // the project, or its counterpart in a worktree, with symlinks resolved
+}
+
+// A Ruling either leaves a call to the caller or gives a Verdict.
+type Ruling struct {
+	Caller  bool
+	Verdict claude.Verdict
+	// Record, if set, goes into the task's log as the mode's decision.
+	Record api.Behavior
+}
+
+var (
+	abstain  = Ruling{}
+	toCaller = Ruling{Caller: true}
+	allow    = Ruling{Verdict: claude.Verdict{Action: claude.Allow}}
+	escalate = Ruling{Verdict: claude.Verdict{Action: claude.Escalate}}
+)
+
+func deny(why string) Ruling {
+	return Ruling{Verdict: claude.Verdict{Action: claude.Deny, Message: why}, Record: api.BehaviorDeny}
+}
+
+// Rule decides on a call at the stage BeforeTool or Prompt.
+func (p Policy) Rule(ask claude.Ask) Ruling {
+	if ask.Stage == claude.Prompt {
+		return p.atPrompt()
+	}
+	switch p.Mode {
+	case api.ModeApproveAll:
+		return toCaller // from the hook, since the owner's hooks can answer a Prompt before the caller does
+	case api.ModeBypass:
+		return Ruling{Record: api.BehaviorAllow}
+	case api.ModeReadOnly:
+		return p.readOnly(ask)
+	}
+
+	// Claude Code's own acceptEdits would let rm through too.
+	if p.Mode == api.ModeAcceptEdits && ask.Mode != "plan" && p.editsInside(ask) {
+		return Ruling{Verdict: allow.Verdict, Record: api.BehaviorAllow}
+	}
+	// A subagent can be defined with a looser mode than its parent's.
+	if !slices.Contains([]string{"default", "plan", "dontAsk"}, ask.Mode) && !p.readsInside(ask) {
+		return escalate
+	}
+	return abstain
+}
+
+func (p Policy) atPrompt() Ruling {
+	switch p.Mode {
+	case api.ModeBypass:
+		return allow
+	case api.ModeReadOnly:
+		return deny(readOnlyAdvice)
+	}
+	return toCaller
+}
+
+const readOnlyAdvice = "This task is read-only. It may use Read, Grep and Glob inside the project, " +
+	"and plain ls, cat, head, tail, wc, grep, find and git log, show, diff, status, blame and ls-files."
+
+func (p Policy) readOnly(ask claude.Ask) Ruling {
+	arguments := ask.Arguments()
+	switch {
+	case p.readsInside(ask):
+		return allow
+	case ask.Tool == "Bash" && p.onlyReads(ask.Dir, arguments.Text("command")):
+		return abstain // Claude Code then has to agree
+	case ask.Tool == "Agent" && arguments["isolation"] == nil:
+		return abstain // its calls come here in turn
+	}
+	return deny(readOnlyAdvice)
+}
+
+func (p Policy) editsInside(ask claude.Ask) bool {
+	arguments := ask.Arguments()
+	switch ask.Tool {
+	case "Write", "Edit", "MultiEdit":
+		return p.inside(ask.Dir, arguments.Text("file_path"))
+	case "NotebookEdit":
+		return p.inside(ask.Dir, arguments.Text("notebook_path"))
+	}
+	return false
+}
+
+func (p Policy) readsInside(ask claude.Ask) bool {
+	arguments := ask.Arguments()
+	switch ask.Tool {
+	case "Read":
+		return p.inside(ask.Dir, arguments.Text("file_path"))
+	case "Grep":
+		return p.inside(ask.Dir, arguments.Text("path"))
+	case "Glob":
+		dir, pattern := arguments.Text("path"), arguments.Text("pattern")
+		if !filepath.IsAbs(pattern) {
+			pattern = filepath.Join(dir, pattern)
+		}
+		return p.inside(ask.Dir, dir) && p.inside(ask.Dir, pattern) && !strings.Contains(arguments.Text("pattern"), "..")
+	}
+	return false
+}
+
+func (p Policy) inside(dir, path string) bool {
+	path = strings.TrimSpace(path) // as Claude Code does, before it expands ~
+	return !strings.HasPrefix(path, "~") && project.Contains(p.Root, dir, path)
+}

@@ -1,0 +1,148 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/claude"
+	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/workspace"
+)
+
+// A failure is why a task did not finish.
+type failure struct {
+	code   api.Failure
+	reason string // a sentence
+	stderr string
+}
+
+func (f *failure) Error() string { return f.reason }
+
+var (
+	errCancelled   = &failure{code: api.FailureCancelled, reason: "The task was cancelled."}
+	errInterrupted = &failure{code: api.FailureInterrupted, reason: "The inbox stopped while the task was running."}
+)
+
+func timedOut(seconds int64) *failure {
+	return &failure{code: api.FailureTimeout, reason: fmt.Sprintf("The task ran for longer than its timeout of %d s.", seconds)}
+}
+
+func stalled(limit time.Duration) *failure {
+	return &failure{code: api.FailureStalled, reason: fmt.Sprintf("Claude Code was silent for longer than stall_timeout, %s.", limit)}
+}
+
+func loginFailed(detail string) *failure {
+	return &failure{code: api.FailureAuth, reason: fmt.Sprintf(
+		"Claude Code's login does not work (%s). Its owner has to run claude and /login, or correct the API key.", detail)}
+}
+
+// failureFrom classifies whatever stopped a task.
+func failureFrom(err error) *failure {
+	if known, ok := errors.AsType[*failure](err); ok {
+		return known
+	}
+	if refusal, ok := errors.AsType[*claude.RefusalError](err); ok && refusal.Result.Ending != claude.Completed {
+		return failureOf(refusal.Result)
+	}
+	f := &failure{code: api.FailureWorkerError, reason: "The task could not run: " + strings.TrimSuffix(err.Error(), ".") + "."}
+	if exit, ok := errors.AsType[*claude.ExitError](err); ok {
+		f.reason, f.stderr = exit.Error(), exit.Stderr
+	}
+	return f
+}
+
+// failureOf returns nil for a turn that completed.
+func failureOf(result claude.Result) *failure {
+	with := func(code api.Failure, reason string) *failure {
+		return &failure{code: code, reason: reason + ": " + result.Text}
+	}
+	switch result.Ending {
+	case claude.Completed:
+		return nil
+	case claude.LoginFailed:
+		return loginFailed(result.Text)
+	case claude.RateLimited:
+		return with(api.FailureRateLimit, "The rate limit did not pass")
+	case claude.APIFailed:
+		return with(api.FailureAPIError, "The model's API failed")
+	case claude.OutOfTurns:
+		return with(api.FailureMaxTurns, "The task used up its max_turns")
+	case claude.OutOfBudget:
+		return with(api.FailureBudget, "The task used up its max_budget_usd")
+	case claude.NoSuchSession:
+		return with(api.FailureSessionNotFound, "Claude Code no longer has this conversation")
+	}
+	return with(api.FailureWorkerError, "Claude Code gave up")
+}
+
+// An outcome is how a task ended.
+type outcome struct {
+	answer  string
+	failure *failure
+	usage   *api.Usage
+	changes *api.Changes
+	patch   *string
+	events  []api.Event // not yet stored
+}
+
+func (o *outcome) notice(format string, args ...any) {
+	o.events = append(o.events, api.Event{Notice: &api.Notice{Message: strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")}})
+}
+
+const maxListedFiles = 1000
+
+// measure adds what has changed since a baseline.
+func (o *outcome) measure(baseline *workspace.Baseline, job store.Job) {
+	// Not the task's context: a task that was cancelled has changes too.
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	defer cancel()
+	changes, err := baseline.Changes(ctx)
+	if err != nil {
+		o.notice("The task's changes could not be recorded: %v", err)
+		return
+	}
+
+	o.changes = &api.Changes{FilesChanged: int64(len(changes.Files)), Shared: job.Isolation != api.IsolationWorktree}
+	for i, file := range changes.Files {
+		o.changes.Additions += file.Additions
+		o.changes.Deletions += file.Deletions
+		if i < maxListedFiles {
+			o.changes.Files = append(o.changes.Files, api.FileChange{
+				Path: strings.ToValidUTF8(file.Path, "\uFFFD"), Change: api.FileChangeChange(file.Kind),
+				Additions: file.Additions, Deletions: file.Deletions, Binary: file.Binary,
+			})
+		}
+	}
+	if changes.Omitted != "" {
+		o.notice("The task's patch was not stored: %s", changes.Omitted)
+		return
+	}
+	if len(changes.Skipped) > 0 {
+		o.notice("The task's patch leaves out %s", oneLine(strings.Join(changes.Skipped, ", ")))
+	}
+	o.patch = &changes.Patch
+}
+
+// update returns the last thing that is stored of the task.
+func (o outcome) update() store.Update {
+	now := time.Now().UnixMilli()
+	final := api.Event{Done: &api.Done{Usage: o.usage, Time: now}}
+	texts := store.Texts{store.Result: o.answer}
+	if f := o.failure; f != nil {
+		reason := strings.ToValidUTF8(f.reason, "\uFFFD")
+		final = api.Event{Failed: &api.Failed{Failure: f.code, Reason: reason, Stderr: f.stderr, Usage: o.usage, Time: now}}
+		texts[store.Result] = reason
+	}
+	if o.changes != nil {
+		changes, _ := o.changes.MarshalJSON()
+		texts[store.Changes] = string(changes)
+	}
+	if o.patch != nil {
+		texts[store.Patch] = *o.patch
+	}
+	return store.Update{Events: append(o.events, final), Texts: texts}
+}

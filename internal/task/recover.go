@@ -1,0 +1,47 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/supervisor"
+	"github.com/h2c/h2c/internal/workspace"
+)
+
+// Files in the project's state folder.
+const (
+	workersLock = "workers.lock"
+	baselines   = "baselines"
+)
+
+// recover ends the tasks that were running when the last inbox died, and returns those still queued.
+func (q *Queue) recover(ctx context.Context) (queued []store.Record, err error) {
+	patience, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	if err := supervisor.AwaitAll(patience, q.Project.Path(workersLock)); err != nil {
+		return nil, fmt.Errorf("the last inbox's workers have not stopped: %w", err)
+	}
+
+	records, err := q.Store.Unfinished()
+	if err != nil {
+		return nil, err
+	}
+	for _, record := range records {
+		if record.Task.Status == api.StatusQueued {
+			queued = append(queued, record)
+			continue
+		}
+		ending := outcome{failure: errInterrupted}
+		if baseline, err := workspace.Resume(ctx, q.Project.Path(baselines, record.Task.ID)); err == nil {
+			ending.measure(baseline, record.Job)
+		}
+		if err := q.Store.Append(record.Task.ID, ending.update()); err != nil {
+			return nil, err
+		}
+	}
+	return queued, os.RemoveAll(q.Project.Path(baselines))
+}

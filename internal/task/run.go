@@ -1,0 +1,206 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/claude"
+	"github.com/h2c/h2c/internal/policy"
+	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/workspace"
+)
+
+// A run takes one task from the queue to its final event, on a goroutine of its own.
+type run struct {
+	q       *Queue
+	entry   *entry
+	job     store.Job
+	ctx     context.Context
+	stop    context.CancelCauseFunc // with a *failure
+	answers chan answer
+	endedAs api.Failure
+
+	site     site
+	worker   *claude.Worker
+	baseline *workspace.Baseline
+	outcome  outcome
+}
+
+// start launches an entry that has just become active. Its caller holds q.mu.
+func (q *Queue) start(e *entry) {
+	r := &run{q: q, entry: e, job: capped(e.job, q.Settings.Caps), answers: make(chan answer)}
+	r.ctx, r.stop = context.WithCancelCause(q.alive)
+	e.run = r
+	q.goroutines.Go(func() {
+		r.execute()
+		r.stop(nil)
+
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.forget(e)
+		q.schedule()
+	})
+}
+
+func (r *run) execute() {
+	err := r.begin()
+	if errors.Is(err, errInterrupted) {
+		return // it never started, so it is still queued
+	}
+	if err == nil {
+		err = r.work()
+	}
+	if err != nil {
+		r.outcome.failure = failureFrom(err)
+	}
+	r.finish()
+}
+
+// begin finds the task its place and records that it has started.
+func (r *run) begin() (err error) {
+	// The owner may have tightened the caps while it was queued.
+	if err := checkCaps(r.job, r.q.Settings.Caps); err != nil {
+		return err
+	}
+	if r.job.Isolation == api.IsolationWorktree && r.job.Resume == "" {
+		r.job.Worktree, err = addWorktree(r.ctx, r.q.Project, r.entry.id)
+	}
+	if r.ctx.Err() != nil {
+		return context.Cause(r.ctx)
+	}
+	if err != nil {
+		return err
+	}
+	started := &api.Started{Branch: r.job.Worktree.Branch, Time: time.Now().UnixMilli()}
+	return r.persist(r.ctx, store.Update{Events: []api.Event{{Started: started}}, Job: &r.job})
+}
+
+func (r *run) work() (err error) {
+	began := time.Now()
+	if r.site, err = siteOf(r.ctx, r.q.Project, r.job); err != nil {
+		return err
+	}
+	prompt, _, err := r.q.Store.Text(r.entry.id, store.Prompt, store.Span{})
+	if err != nil {
+		return err
+	}
+
+	var preparations errgroup.Group
+	preparations.Go(r.hire)
+	preparations.Go(r.watch)
+	if err := preparations.Wait(); r.ctx.Err() != nil {
+		return context.Cause(r.ctx)
+	} else if err != nil {
+		return err
+	}
+
+	r.worker.Prompt(prompt)
+	return newTurn(r, began).follow()
+}
+
+// hire gets a worker that is ready for the prompt.
+func (r *run) hire() error {
+	launch := r.q.launch()
+	launch.Dir, launch.Resume, launch.Model = r.site.dir, r.job.Resume, r.job.Model
+	launch.MaxTurns, launch.BudgetUSD = r.job.MaxTurns, r.job.BudgetUSD
+	var err error
+	if r.site.dir != r.q.Project.Dir {
+		if launch.Rules, err = policy.OwnersRules(r.q.Project.Dir, r.site.root); err != nil {
+			return err
+		}
+	}
+
+	limit, why := r.q.Settings.StallTimeout, stalled(r.q.Settings.StallTimeout)
+	if timeout := time.Duration(r.job.Seconds) * time.Second; timeout > 0 && timeout < limit {
+		limit, why = timeout, timedOut(r.job.Seconds)
+	}
+	ctx, cancel := context.WithTimeoutCause(r.ctx, limit, why)
+	defer cancel()
+	if r.worker, err = claude.Start(ctx, launch); err != nil {
+		return err
+	}
+	r.q.with(func() { r.q.login = r.worker.Account.Login() })
+	return nil
+}
+
+// launch returns how a worker starts for a task that asks for nothing special.
+func (q *Queue) launch() claude.Launch {
+	return claude.Launch{
+		Executable: q.Settings.Claude,
+		Dir:        q.Project.Dir,
+		Env:        q.Env,
+		Lock:       q.Project.Path(workersLock),
+		Patience:   q.Settings.ApprovalTimeout + time.Hour, // ours has to run out first
+	}
+}
+
+func (q *Queue) with(change func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	change()
+}
+
+// watch notes the state of the checkout. A task runs even where that fails.
+func (r *run) watch() error {
+	repo, err := workspace.Open(r.ctx, r.site.dir)
+	switch {
+	case err != nil:
+	case r.job.Mode == api.ModeReadOnly: // whatever changes meanwhile is not its doing
+		r.outcome.changes, r.outcome.patch = &api.Changes{}, new("")
+	default:
+		r.baseline, err = repo.Watch(r.ctx, r.q.Project.Path(baselines, r.entry.id))
+	}
+	if err != nil && !errors.Is(err, workspace.ErrNoGit) && r.ctx.Err() == nil {
+		r.outcome.notice("The task's changes are not being recorded: %v", err)
+	}
+	return nil
+}
+
+// finish stores the final event, after which nothing of the task may still be at work.
+func (r *run) finish() {
+	if r.worker != nil {
+		r.worker.Stop()
+		r.worker.Wait()
+	}
+	if r.baseline != nil {
+		r.outcome.measure(r.baseline, r.job)
+	}
+	if f := r.outcome.failure; f != nil {
+		r.endedAs = f.code
+		if f.code == api.FailureAuth {
+			r.q.pause(f.reason)
+		}
+	}
+
+	if err := r.persist(r.q.alive, r.outcome.update()); err != nil {
+		r.q.Log.Error("recording a task's end", "task", r.entry.id, "error", err)
+		return // the next inbox finds it interrupted, and needs the baseline
+	}
+	r.q.Log.Info("task ended", "task", r.entry.id, "failure", r.endedAs)
+	if r.baseline != nil {
+		r.baseline.Discard()
+	}
+}
+
+// persist stores an update. While the disk is full it holds the task up, and so loses nothing.
+func (r *run) persist(ctx context.Context, update store.Update) error {
+	for delay := 50 * time.Millisecond; ; delay = min(2*delay, 5*time.Second) {
+		err := r.q.Store.Append(r.entry.id, update)
+		if !errors.Is(err, api.ErrStorage) {
+			if r.entry.trouble != "" {
+				r.q.with(func() { r.entry.trouble = "" })
+			}
+			return err
+		}
+		r.q.with(func() { r.entry.trouble = "Tasks are held up: " + err.Error() })
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
