@@ -1,0 +1,59 @@
+// Package access decides who gets into an inbox, and what each caller may do.
+package access
+
+import (
+	"context"
+	"slices"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// The scopes that operations in inbox.yaml ask for.
+const (
+	Read    = "read"
+	Submit  = "submit"
+	Approve = "approve"
+)
+
+// Scopes returns them all.
+func Scopes() []string { return []string{Read, Submit, Approve} }
+
+// A Caller is whoever sent a request.
+type Caller struct {
+	Name    string
+	Scopes  []string
+	Address string
+	OverMCP bool
+
+	key    *Key // that it proved to have, if any
+	valid  func() bool
+	inTask func() bool
+}
+
+// May reports whether the caller has a scope.
+func (c Caller) May(scope string) bool { return slices.Contains(c.Scopes, scope) }
+
+type callerKey struct{}
+
+// With returns a context whose caller is c.
+func With(ctx context.Context, c Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, c)
+}
+
+// From returns the caller of a request. Outside a Guard that is nobody, who may do nothing.
+func From(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	return caller
+}
+
+// Authorize refuses a caller who lacks a scope.
+func Authorize(ctx context.Context, scope string) error {
+	caller := From(ctx)
+	if !caller.May(scope) {
+		return api.ErrForbidden.Errorf("this needs the scope %s, and %s has only %v", scope, caller.Name, caller.Scopes)
+	}
+	if scope == Approve && caller.inTask != nil && caller.inTask() {
+		return api.ErrForbidden.Errorf("a task may not approve anything, whichever key it has")
+	}
+	return nil
+}

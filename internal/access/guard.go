@@ -1,0 +1,140 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/h2c/h2c/gen/toolserver"
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/home"
+)
+
+// A Guard stands before one inbox. Its server's ConnContext must be ConnContext.
+type Guard struct {
+	home     home.Dir
+	keys     *Keys
+	realm    string // sessions are good for this inbox only
+	hosts    []string
+	keyless  bool
+	issuer   *issuer // nil without OAuth
+	codes    codes
+	throttle throttle
+}
+
+// NewGuard returns the guard of the inbox that realm stands for.
+func NewGuard(h home.Dir, realm string, settings config.Settings) *Guard {
+	g := &Guard{home: h, keys: NewKeys(h), realm: realm, hosts: settings.Hosts, keyless: settings.HomeMode}
+	if settings.OAuthIssuer != "" {
+		g.issuer = &issuer{url: settings.OAuthIssuer, audience: settings.OAuthAudience}
+	}
+	return g
+}
+
+// Authenticate lets through only callers whom it knows, and puts each in the request's context.
+func (g *Guard) Authenticate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		link := linkOf(r)
+		caller, err := g.identify(r, link)
+		if err != nil {
+			g.refuse(w, r, link.remote.Addr(), err)
+			return
+		}
+		caller.Address, caller.inTask = link.remote.Addr().String(), link.fromOwnTask
+
+		ctx, release := whileValid(With(r.Context(), caller), caller.valid)
+		defer release()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+var (
+	errNoKey    = errors.New("this needs a key")
+	errWrongKey = errors.New("that key is not known here")
+)
+
+func (g *Guard) identify(r *http.Request, link *link) (Caller, error) {
+	caller, err := g.check(r.Context(), credential(r))
+	if err != nil && g.keyless && isProgram(r) && link.fromOwner(g.home) {
+		return Caller{Name: localUser, Scopes: Scopes(), valid: func() bool { return true }}, nil
+	}
+	return caller, err
+}
+
+func credential(r *http.Request) string {
+	if _, password, ok := r.BasicAuth(); ok {
+		return strings.TrimSpace(password)
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}
+
+func (g *Guard) check(ctx context.Context, secret string) (Caller, error) {
+	var key *Key
+	var err error
+	switch {
+	case secret == "":
+		return Caller{}, errNoKey
+	case strings.HasPrefix(secret, sessionPrefix):
+		key, err = g.checkSession(secret)
+	case strings.HasPrefix(secret, codePrefix):
+		key, err = g.keys.byDigest(g.codes.redeem(secret))
+	case g.issuer != nil && !strings.HasPrefix(secret, keyPrefix):
+		return g.issuer.check(ctx, secret)
+	default:
+		key, err = g.keys.byDigest(digest(secret))
+	}
+	if err != nil {
+		return Caller{}, errors.New("the inbox cannot read its keys; its owner should run `h2c doctor`")
+	}
+	if key == nil {
+		return Caller{}, errWrongKey
+	}
+	return Caller{Name: key.Name, Scopes: key.Scopes, key: key, valid: func() bool {
+		still, _ := g.keys.byDigest(key.Digest)
+		return still != nil
+	}}, nil
+}
+
+// whileValid ends a stream or a long poll when its caller's key is revoked.
+func whileValid(ctx context.Context, valid func() bool) (context.Context, func()) {
+	const interval = 500 * time.Millisecond
+	ctx, cancel := context.WithCancel(ctx)
+	timer := time.AfterFunc(interval, func() {
+		defer cancel()
+		for ticks := time.Tick(interval); valid(); {
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return ctx, func() { timer.Stop(); cancel() }
+}
+
+func (g *Guard) refuse(w http.ResponseWriter, r *http.Request, from netip.Addr, why error) {
+	if !errors.Is(why, errNoKey) && !g.throttle.slow(r.Context(), from) {
+		w.Header().Set("Retry-After", "5")
+		toolserver.WriteError(w, http.StatusTooManyRequests, api.ErrTooManyAttempts, "too many wrong keys from this address; the right one still works")
+		return
+	}
+
+	challenge := `Bearer realm="h2c"`
+	if g.issuer != nil {
+		challenge += fmt.Sprintf(", resource_metadata=%q", g.issuer.metadataURL())
+	}
+	w.Header().Set("WWW-Authenticate", challenge)
+	if isProgram(r) { // a browser would ask for the key itself, and then send it unasked
+		w.Header().Add("WWW-Authenticate", `Basic realm="h2c"`)
+	}
+	toolserver.WriteError(w, http.StatusUnauthorized, api.ErrUnauthorized,
+		why.Error()+": send one as a Bearer token or as the Basic password. The owner's is in ~/.h2c/key")
+}

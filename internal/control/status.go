@@ -1,0 +1,64 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/h2c/h2c/generated"
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/project"
+	"github.com/h2c/h2c/internal/store"
+)
+
+// LastVisit names the note in which an inbox keeps its last client.
+const LastVisit = "last visit"
+
+// Status describes a project's inbox, running or not.
+func Status(ctx context.Context, p project.Project) (generated.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	reply, err := Ask(ctx, p, Request{Op: OpStatus})
+	if errors.Is(err, ErrStopped) {
+		return stoppedStatus(p), nil
+	}
+	if err != nil {
+		return generated.Status{}, err
+	}
+	return reply.Annotated(), nil
+}
+
+// Annotated returns the reply's status, with what only the asker can know.
+func (r Reply) Annotated() generated.Status {
+	status := *r.Status
+	if r.Build.OlderThan(InstalledBuild()) {
+		status.Notes = append(status.Notes, "This inbox is older than the installed h2c. Disable and enable it to upgrade.")
+	}
+	return status
+}
+
+func stoppedStatus(p project.Project) generated.Status {
+	status := generated.Status{Project: p.Dir, Version: Version}
+	err := store.Visit(p.Database(), func(tasks *store.Store) (err error) {
+		status.Tasks, err = Count(tasks)
+		return cmp.Or(err, tasks.Note(LastVisit, &status.LastClient))
+	})
+	if err != nil && !errors.Is(err, store.ErrNoTasks) {
+		status.Notes = []string{"The tasks cannot be counted: " + err.Error()}
+	}
+
+	// They died with the inbox, and the next one will record that.
+	counts := &status.Tasks
+	counts.Failed, counts.Running, counts.Waiting = counts.Failed+counts.Running+counts.Waiting, 0, 0
+	return status
+}
+
+// Count returns how many of a store's tasks are in each state.
+func Count(tasks *store.Store) (generated.TaskCounts, error) {
+	counts, err := tasks.Counts()
+	return generated.TaskCounts{
+		Queued: counts[api.StatusQueued], Running: counts[api.StatusRunning], Waiting: counts[api.StatusWaiting],
+		Done: counts[api.StatusDone], Failed: counts[api.StatusFailed],
+	}, err
+}

@@ -1,0 +1,101 @@
+package daemon
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/peer"
+	"github.com/h2c/h2c/internal/supervisor"
+)
+
+// answer serves the control socket until it is closed.
+func (d *daemon) answer(socket *net.UnixListener) {
+	for {
+		conn, err := socket.AcceptUnix()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			time.Sleep(50 * time.Millisecond) // out of file descriptors, for now
+			continue
+		}
+		d.replies.Go(func() {
+			defer conn.Close()
+			d.converse(conn)
+		})
+	}
+}
+
+func (d *daemon) converse(conn *net.UnixConn) {
+	var request control.Request
+	_ = conn.SetReadDeadline(time.Now().Add(5 * time.Second))
+	if json.NewDecoder(conn).Decode(&request) != nil {
+		return
+	}
+	reply := func(r control.Reply) { _ = json.NewEncoder(conn).Encode(r) }
+	if err := d.prepare(conn, request); err != nil {
+		reply(control.Reply{Error: err.Error()})
+		return
+	}
+
+	switch request.Op {
+	case control.OpStop:
+		d.stop()
+		<-d.stopped
+		reply(control.Reply{Interrupted: int64(d.interrupted)})
+		return
+	case control.OpPin:
+		d.lifetime.pin()
+	case control.OpLease:
+		defer d.lifetime.lease()()
+	}
+	if d.isStopping() {
+		return // to the asker, it has stopped
+	}
+	reply(control.Reply{Status: new(d.status()), Build: d.build})
+	if request.Op == control.OpLease {
+		d.awaitHangUp(conn)
+	}
+}
+
+func (d *daemon) prepare(conn *net.UnixConn, request control.Request) error {
+	switch request.Op {
+	case control.OpStatus:
+		return nil
+	case control.OpPin, control.OpLease, control.OpStop:
+		if pid, err := peer.PID(conn); err == nil {
+			if inTask, _ := supervisor.Supervised(pid, string(d.Project.Home)); inTask {
+				return errors.New("a task may not control an inbox")
+			}
+		}
+		return d.reconfigure(request.Settings)
+	}
+	return fmt.Errorf("this inbox is too old to %s; disable and enable it", request.Op)
+}
+
+func (d *daemon) awaitHangUp(conn *net.UnixConn) {
+	_ = conn.SetReadDeadline(time.Time{})
+	gone := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, conn)
+		close(gone)
+	}()
+	select {
+	case <-gone:
+	case <-d.stopping:
+	}
+}
+
+func (d *daemon) isStopping() bool {
+	select {
+	case <-d.stopping:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,117 @@
+// Package webhook tells the owner's addresses when a task ends or needs an
+// answer. Each address reads the event log at its own pace and keeps its place
+// in the store, so it never holds up a task and misses nothing over a restart.
+package webhook
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/store"
+)
+
+const (
+	firstDelay   = time.Second
+	longestDelay = 5 * time.Minute
+	giveUpAfter  = 3 * 24 * time.Hour
+)
+
+// Hooks are the running deliveries.
+type Hooks struct {
+	stop     context.CancelFunc
+	couriers sync.WaitGroup
+}
+
+// Open starts delivering. An address that is new hears only of what happens from now on.
+func Open(tasks *store.Store, project string, hooks []config.Webhook, log *slog.Logger) (*Hooks, error) {
+	ctx, stop := context.WithCancel(context.Background())
+	h := &Hooks{stop: stop}
+	for _, hook := range hooks {
+		c, err := newCourier(tasks, project, hook, log)
+		if err != nil {
+			h.Close()
+			return nil, err
+		}
+		h.couriers.Go(func() { c.run(ctx) })
+	}
+	return h, nil
+}
+
+// Close stops delivering. What is left goes out after the next Open.
+func (h *Hooks) Close() {
+	h.stop()
+	h.couriers.Wait()
+}
+
+// A courier delivers to one address, in order.
+type courier struct {
+	tasks    *store.Store
+	project  string
+	endpoint *endpoint
+	log      *slog.Logger
+	note     string // where position is kept
+	position int64
+}
+
+func newCourier(tasks *store.Store, project string, hook config.Webhook, log *slog.Logger) (*courier, error) {
+	endpoint, err := newEndpoint(hook)
+	if err != nil {
+		return nil, err
+	}
+	c := &courier{
+		tasks: tasks, project: project, endpoint: endpoint, log: log.With("webhook", endpoint.host),
+		note: fmt.Sprintf("webhook %x", sha256.Sum256([]byte(hook.URL))), position: -1,
+	}
+	if err := tasks.Note(c.note, &c.position); err != nil || c.position >= 0 {
+		return c, err
+	}
+	if c.position, err = tasks.End(); err != nil {
+		return nil, err
+	}
+	return c, tasks.SetNote(c.note, c.position)
+}
+
+func (c *courier) run(ctx context.Context) {
+	for delay := firstDelay; ctx.Err() == nil; {
+		moved := c.tasks.Moved()
+		next, err := c.tasks.NextMilestone(c.position)
+		if err == nil && next != nil {
+			err = c.deliver(ctx, next)
+		}
+
+		var retry <-chan time.Time
+		switch {
+		case err != nil:
+			c.log.Warn("not delivered", "error", err, "retry_in", delay)
+			moved, retry, delay = nil, time.After(delay), min(2*delay, longestDelay)
+		case next != nil:
+			c.position, delay = next.Position, firstDelay
+			_ = c.tasks.SetNote(c.note, c.position) // at worst it is sent again, under the same id
+			continue
+		}
+		select {
+		case <-moved:
+		case <-retry:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// deliver returns nil once there is no point in trying again.
+func (c *courier) deliver(ctx context.Context, posting *store.Posting) error {
+	body, happened, err := c.describe(posting)
+	if err != nil || body == nil {
+		return err
+	}
+	again, err := c.endpoint.post(ctx, fmt.Sprintf("%s_%d", posting.TaskID, posting.Seq), body)
+	if err != nil && ctx.Err() == nil && (!again || time.Since(happened) > giveUpAfter) {
+		c.log.Error("given up", "task", posting.TaskID, "error", err)
+		return nil
+	}
+	return err
+}
