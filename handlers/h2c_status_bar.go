@@ -1,0 +1,44 @@
+package handlers
+
+import (
+	"context"
+	"strings"
+
+	"github.com/h2c/h2c/gen/toolserver"
+	"github.com/h2c/h2c/generated"
+	"github.com/h2c/h2c/internal/install"
+	"github.com/h2c/h2c/internal/project"
+	"github.com/h2c/h2c/internal/statusline"
+)
+
+// H2CStatusBar attaches h2c to the user's status line, or gives them theirs back.
+func (h *Handlers) H2CStatusBar(_ context.Context, args generated.H2CStatusBarArgs) (result generated.H2CStatusBarResult, _ toolserver.Content, err error) {
+	p, err := h.ownersProject()
+	if err != nil {
+		return result, nil, err
+	}
+
+	on := args.Action == generated.H2CStatusBarArgsActionOn
+	headline, apply := "h2c status bar OFF", detach
+	if on {
+		headline, apply = "h2c status bar ON — attached to your status bar", attach
+	}
+	change, err := apply(p)
+	if err != nil {
+		return result, nil, err
+	}
+
+	result = generated.H2CStatusBarResult{Enabled: on, Settings: change.Settings, Notes: change.Notes}
+	lines := append([]string{headline, "  Settings: " + change.Settings}, change.Notes...)
+	return result, toolserver.Text(strings.Join(lines, "\n")), nil
+}
+
+func attach(p project.Project) (statusline.Change, error) {
+	executable, err := install.Executable(p.Home)
+	if err != nil {
+		return statusline.Change{}, err
+	}
+	return statusline.Attach(p.Home, executable, p.Dir)
+}
+
+func detach(p project.Project) (statusline.Change, error) { return statusline.Detach(p.Home, p.Dir) }

@@ -1,0 +1,40 @@
+// Package inbox is the behaviour of the operations in inbox.yaml, whichever way they are called.
+package inbox
+
+import (
+	"context"
+	"fmt"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/access"
+	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/task"
+)
+
+// Handlers read tasks from the Store, and change them through the Queue.
+type Handlers struct {
+	Project string
+	Store   *store.Store
+	Queue   Queue
+	Guard   *access.Guard
+}
+
+var _ api.Handlers = (*Handlers)(nil)
+
+// A Queue gets tasks run.
+type Queue interface {
+	Submit(context.Context, task.Request) (id string, err error)
+	Answer(context.Context, task.Answer) error
+	Cancel(ctx context.Context, id string) error
+	// Explain adds to a task what it waits for.
+	Explain(*api.Task)
+	State() task.State
+}
+
+// advice tells a model what to call next. A program needs none.
+func advice(ctx context.Context, format string, args ...any) string {
+	if !access.From(ctx).OverMCP {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}

@@ -1,0 +1,12 @@
+package inbox
+
+import (
+	"context"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// TaskCancel stops a task.
+func (h *Handlers) TaskCancel(ctx context.Context, args api.TaskCancelArgs) (api.TaskCancelResult, error) {
+	return api.TaskCancelResult{TaskID: args.TaskID}, h.Queue.Cancel(ctx, args.TaskID)
+}

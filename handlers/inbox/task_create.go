@@ -1,0 +1,24 @@
+package inbox
+
+import (
+	"context"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/access"
+	"github.com/h2c/h2c/internal/task"
+)
+
+// TaskCreate accepts a task.
+func (h *Handlers) TaskCreate(ctx context.Context, args api.TaskCreateArgs) (result api.TaskCreateResult, err error) {
+	request, err := task.NewRequest(access.From(ctx).Name, args)
+	if err != nil {
+		return result, err
+	}
+	if mode := request.Job.Mode; mode == api.ModeBypass || mode == api.ModeAcceptEdits {
+		if err := access.Authorize(ctx, access.Approve); err != nil {
+			return result, api.ErrForbidden.Errorf("permission_mode %s approves in advance: %w", mode, err)
+		}
+	}
+	id, err := h.Queue.Submit(ctx, request)
+	return api.TaskCreateResult{TaskID: id, Project: h.Project, Next: advice(ctx, "Call task_output with this task_id.")}, err
+}

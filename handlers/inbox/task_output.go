@@ -1,0 +1,111 @@
+package inbox
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/access"
+	"github.com/h2c/h2c/internal/store"
+)
+
+// TaskOutput reads a task, once it has ended or needs an answer if the caller will wait for that.
+func (h *Handlers) TaskOutput(ctx context.Context, args api.TaskOutputArgs) (result api.TaskOutputResult, err error) {
+	if args.Wait > 0 {
+		patience, cancel := context.WithTimeout(ctx, time.Duration(args.Wait*float64(time.Second)))
+		defer cancel()
+		needsCaller := func(status api.Status) bool { return store.Ended(status) || status == api.StatusWaiting }
+		if _, err := h.Store.Await(patience, args.TaskID, needsCaller); err != nil {
+			return result, err
+		}
+		if ctx.Err() != nil {
+			return result, api.ErrStopping.Errorf("the wait was cut short, because the inbox is stopping or the key was revoked")
+		}
+	}
+
+	task, err := h.Store.Task(args.TaskID, bytesFor(args.MaxChars))
+	if err != nil {
+		return result, err
+	}
+	h.Queue.Explain(&task)
+
+	var next []string
+	if access.From(ctx).OverMCP && !store.Ended(task.Status) {
+		next = append(next, nextStep(ctx, task))
+	}
+	if args.MaxChars > 0 {
+		next = append(next, abridge(&task, args.MaxChars)...)
+	}
+	result = api.TaskOutputResult{RetrievalStatus: api.TaskOutputResultRetrievalStatusPending, Task: task, Next: strings.Join(next, " ")}
+	if store.Ended(task.Status) {
+		result.RetrievalStatus = api.TaskOutputResultRetrievalStatusSuccess
+		result.Next = strings.TrimSpace(result.Next + " " + advice(ctx, "%s", afterwards(task)))
+	}
+	return result, nil
+}
+
+func nextStep(ctx context.Context, task api.Task) string {
+	switch {
+	case task.Status != api.StatusWaiting:
+		return "It has not ended. Call task_output again."
+	case !access.From(ctx).May(access.Approve):
+		return "It waits for a person, since your key may not approve. Tell your user, and call task_output again later."
+	}
+	return "Answer each pending request with task_permission, giving its request_id."
+}
+
+func afterwards(task api.Task) string {
+	text := "It has ended."
+	if task.Changes != nil && task.Changes.FilesChanged > 0 {
+		text += " task_diff shows its changes."
+	}
+	if task.SessionID != "" {
+		text += " To follow up, call task_create with its sessionId."
+	}
+	return text
+}
+
+// abridge shortens a task to about so many characters, and says what it left out and where that is.
+func abridge(task *api.Task, room int64) (omissions []string) {
+	omit := func(format string, args ...any) { omissions = append(omissions, fmt.Sprintf(format, args...)) }
+
+	for i := range task.Pending {
+		request := &task.Pending[i]
+		if size := int64(len(request.Input)); size <= room {
+			room -= size
+			continue
+		}
+		request.Input = nil
+		omit("Before you answer %[1]s, read its input: task_text with part input and request_id %[1]s.", request.RequestID)
+	}
+
+	shorten := func(part string, text *string) {
+		head, more := firstChars(*text, room)
+		*text, room = head, room-int64(utf8.RuneCountInString(head))
+		if more {
+			omit("Its %[1]s goes on: task_text with part %[1]s and offset %[2]d.", part, len(head))
+		}
+	}
+	shorten("result", task.Result)
+	if task.Partial != nil {
+		shorten("partial", task.Partial)
+	}
+
+	const few = 10
+	if older := len(task.Approved) - few; older > 0 {
+		task.Approved = task.Approved[older:]
+		omit("%d earlier approved calls are left out; max_chars 0 lists them.", older)
+	}
+	if older := len(task.Denied) - few; older > 0 {
+		task.Denied = task.Denied[older:]
+		omit("%d earlier denied calls are left out; max_chars 0 lists them.", older)
+	}
+	if task.Changes != nil && len(task.Changes.Files) > few {
+		task.Changes.Files = task.Changes.Files[:few]
+		omit("Only %d of the changed files are listed.", few)
+	}
+	return omissions
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/h2c/h2c/gen/toolserver"
+	"github.com/h2c/h2c/generated"
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/access"
+	"github.com/h2c/h2c/internal/certificate"
+	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/project"
+	"github.com/h2c/h2c/internal/terminal"
+)
+
+// A remote is the inbox that a client command talks to: this project's, or the one at --url.
+type remote struct {
+	*app
+	*api.Client
+	url, pin string
+	address  string // where Client points
+}
+
+// client makes cmd a command that talks to an inbox.
+func (a *app) client(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
+	r := &remote{app: a}
+	cmd.Flags().StringVar(&r.url, "url", "", "talk to this inbox or hub, with the key in H2C_KEY (also H2C_URL)")
+	cmd.Flags().StringVar(&r.pin, "pin", "", "trust only the certificate with this fingerprint (also H2C_PIN)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := r.dial(cmd.Context()); err != nil {
+			return err
+		}
+		err := run(cmd.Context(), r, args)
+		if untrusted(err) {
+			err = fmt.Errorf("%w\nFor h2c's own certificate, give --pin the fingerprint that `h2c status` shows on that machine", err)
+		}
+		return err
+	}
+	if strings.Contains(cmd.Use, " ID") {
+		cmd.ValidArgsFunction = r.completeTask
+	}
+	return cmd
+}
+
+func (r *remote) dial(ctx context.Context) (err error) {
+	address, pin := cmp.Or(r.url, os.Getenv("H2C_URL")), cmp.Or(r.pin, os.Getenv("H2C_PIN"))
+	key := strings.TrimSpace(os.Getenv("H2C_KEY"))
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+
+	// The owner's key goes to this project's inbox only, never to an address that was typed.
+	if address == "" {
+		transport.Proxy = nil
+		if address, pin, key, err = r.local(ctx, key); err != nil {
+			return err
+		}
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return fmt.Errorf("%q is not an address such as https://192.168.1.5:9455", address)
+	}
+	if pin != "" {
+		if parsed.Scheme != "https" {
+			return fmt.Errorf("a pin needs an https address, and %s is not one", address)
+		}
+		transport.TLSClientConfig = certificate.Pin(pin)
+	}
+
+	r.address = strings.TrimSuffix(address, "/")
+	r.Client = api.NewClient(r.address, &http.Client{
+		Transport:     bearer{key, transport},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	})
+	return nil
+}
+
+func (r *remote) local(ctx context.Context, key string) (address, pin, _ string, err error) {
+	p, err := r.owned()
+	if err != nil {
+		return "", "", "", err
+	}
+	status, err := runningStatus(ctx, p)
+	if err == nil && key == "" {
+		key, err = access.NewKeys(p.Home).OwnerSecret()
+	}
+	return status.URL, status.Fingerprint, key, err
+}
+
+func runningStatus(ctx context.Context, p project.Project) (generated.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	reply, err := control.Ask(ctx, p, control.Request{Op: control.OpStatus})
+	if err != nil {
+		return generated.Status{}, fmt.Errorf("%s: %w; `h2c enable` starts it", p.Dir, err)
+	}
+	return *reply.Status, nil
+}
+
+type bearer struct {
+	key  string
+	next http.RoundTripper
+}
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if b.key != "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+b.key)
+	}
+	return b.next.RoundTrip(request)
+}
+
+func untrusted(err error) bool {
+	_, is := errors.AsType[*tls.CertificateVerificationError](err)
+	return is
+}
+
+// reconnectFor is how long an inbox that has answered before may stay away.
+const reconnectFor = 10 * time.Minute
+
+// persist repeats attempt while the inbox is unreachable, as during a restart.
+// attempt calls reached whenever it has got through.
+func (r *remote) persist(ctx context.Context, attempt func(reached func()) error) error {
+	var lastContact time.Time
+	var warned bool
+	reached := func() { lastContact, warned = time.Now(), false }
+	for delay := 50 * time.Millisecond; ; delay = min(2*delay, time.Second) {
+		err := attempt(reached)
+		refusal, refused := errors.AsType[*toolserver.Error](err)
+		if err == nil || refused && refusal.Code != api.ErrStopping || untrusted(err) || lastContact.IsZero() {
+			return err
+		}
+		if !warned && ctx.Err() == nil {
+			fmt.Fprintln(r.log, "h2c: lost the inbox; reconnecting")
+			lastContact, warned = time.Now(), true
+		}
+		if time.Since(lastContact) > reconnectFor {
+			return err
+		}
+
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		// It may have come back on another port. While it is away, its old port may be anybody's.
+		for r.dial(ctx) != nil && ctx.Err() == nil && time.Since(lastContact) < reconnectFor {
+			time.Sleep(delay)
+		}
+	}
+}
+
+func (r *remote) completeTask(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	if len(args) == 0 && r.dial(cmd.Context()) == nil {
+		page, _ := r.TaskList(cmd.Context(), api.TaskListArgs{Limit: 50})
+		for _, task := range page.Tasks {
+			ids = append(ids, cobra.CompletionWithDesc(terminal.Line(task.ID), terminal.Line(task.Title)))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/h2c/h2c/internal/certificate"
+	"github.com/h2c/h2c/internal/config"
+)
+
+// A connection is how to reach an inbox. It holds no key: callers take theirs from H2C_KEY.
+type connection struct {
+	URL         string `json:"url"`
+	MCP         string `json:"mcp"`
+	Certificate string `json:"certificate,omitempty"` // a file for the caller to trust
+	Text        string `json:"configuration"`
+}
+
+func (a *app) connect() *cobra.Command {
+	recipes := map[string]func(connection) string{"hermes": forHermes, "claude": forClaude, "curl": forCurl}
+	return &cobra.Command{
+		Use:       "connect hermes|claude|curl",
+		Short:     "Print how to connect a caller to this inbox",
+		ValidArgs: []string{"hermes", "claude", "curl"},
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := a.owned()
+			if err != nil {
+				return err
+			}
+			settings, err := config.Load(p.Home, p.Dir, nil)
+			if err != nil {
+				return err
+			}
+			status, err := runningStatus(cmd.Context(), p)
+			if err != nil {
+				return err
+			}
+
+			c := connection{URL: status.URL, MCP: status.URL + "/mcp"}
+			var notes string
+			if status.Fingerprint != "" && settings.TLSCert == "" {
+				c.Certificate = p.Home.Path(certificate.PublicFile)
+				notes = "# On another machine, copy " + certificate.PublicFile + " there and change its path below.\n"
+			}
+			c.Text = notes + recipes[args[0]](c)
+			return a.print(c, c.Text)
+		},
+	}
+}
+
+const keyAdvice = "`h2c key add NAME` makes a key that submits while you approve; add --scopes read,submit,approve to let it approve."
+
+func forHermes(c connection) string {
+	text := fmt.Sprintf(`# In ~/.hermes/config.yaml, with H2C_KEY=... in ~/.hermes/.env.
+# %s
+mcp_servers:
+  h2c:
+    url: %q
+    headers:
+      Authorization: "Bearer ${H2C_KEY}"`, keyAdvice, c.MCP)
+	if c.Certificate != "" {
+		text += fmt.Sprintf("\n    ssl_verify: %q", c.Certificate)
+	}
+	return text
+}
+
+const ownKey = `H2C_KEY=${H2C_KEY:-$(cat ~/.h2c/key)}`
+
+func forClaude(c connection) string {
+	lines := []string{"# Where the calling Claude Code works.", "# " + keyAdvice, ownKey}
+	if c.Certificate != "" {
+		lines = append(lines, "export NODE_EXTRA_CA_CERTS="+shellquote.Join(c.Certificate)+" # claude needs this each time")
+	}
+	lines = append(lines, `claude mcp add --transport http h2c-inbox `+shellquote.Join(c.MCP)+` --header "Authorization: Bearer $H2C_KEY"`)
+	return strings.Join(lines, "\n")
+}
+
+func forCurl(c connection) string {
+	curl := `curl -sS -H "Authorization: Bearer $H2C_KEY"`
+	if c.Certificate != "" {
+		curl += " --cacert " + shellquote.Join(c.Certificate)
+	}
+	return fmt.Sprintf(`%[1]s
+TASK=$(%[2]s %[3]s -d '{"prompt": "What does this project do?"}' | sed 's/.*"task_id":"\([^"]*\)".*/\1/')
+%[2]s %[4]s"$TASK"`, ownKey, curl, shellquote.Join(c.URL+"/v1/task/create"), shellquote.Join(c.URL+"/v1/task/output?wait=300&task_id="))
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/terminal"
+)
+
+func (a *app) run() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [PROMPT]",
+		Short: "Hand over a task and follow it",
+		Long: "Hand over a task and follow it. Without PROMPT, the prompt is stdin. Ctrl-C cancels the task.\n" +
+			"Exits with 0 when it is done and 2 when it has failed.",
+	}
+	var create api.TaskCreateArgs
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	detach := flags.BoolP("detach", "d", false, "print the task's id and leave it running")
+	choice(cmd, &create.PermissionMode, "mode", "who answers for tool calls",
+		api.ModeApprove, api.ModeApproveAll, api.ModeAcceptEdits, api.ModeReadOnly, api.ModeBypass)
+	choice(cmd, &create.Isolation, "isolation", "where it runs", api.IsolationNone, api.IsolationShared, api.IsolationWorktree)
+	flags.StringVar(&create.SessionID, "session", "", "continue this conversation")
+	flags.StringVar(&create.Cwd, "cwd", "", "a directory inside the project to work in")
+	flags.StringVar(&create.Project, "project", "", "the project that it is meant for")
+	flags.StringVar(&create.Model, "model", "", "a model's name or alias")
+	flags.Int64Var(&create.MaxTurns, "max-turns", 0, "fail after this many calls to the model")
+	flags.Float64Var(&create.MaxBudgetUSD, "max-budget-usd", 0, "fail once it has cost this much")
+	flags.Int64Var(&create.TimeoutSeconds, "timeout-seconds", 0, "fail after running this long")
+	flags.StringVar(&create.IdempotencyKey, "idempotency-key", "", "with the same key again, follow the first task")
+
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) (err error) {
+		if create.Prompt, err = readPrompt(args); err != nil {
+			return err
+		}
+		// Before the task exists, so that no Ctrl-C can leave it running unseen.
+		interrupted, stop := untilSignal(ctx)
+		defer stop()
+		created, err := r.TaskCreate(ctx, create)
+		if err != nil {
+			return err
+		}
+		if *detach {
+			return r.print(created, created.TaskID)
+		}
+
+		err = r.follow(interrupted, created.TaskID, r.reviewer(interrupted))
+		if interrupted.Err() != nil {
+			return r.abandon(ctx, created.TaskID)
+		}
+		return err
+	})
+}
+
+// choice adds a flag that completes to the given values. The inbox checks it.
+func choice[T ~string](cmd *cobra.Command, target *T, name, usage string, values ...T) {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	cmd.Flags().Func(name, usage+": "+strings.Join(words, ", "), func(value string) error {
+		*target = T(value)
+		return nil
+	})
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func readPrompt(args []string) (string, error) {
+	if prompt := strings.Join(args, " "); prompt != "" && prompt != "-" {
+		return prompt, nil
+	}
+	if len(args) == 0 && terminal.Is(os.Stdin) {
+		return "", errors.New(`say what to do: h2c run "PROMPT", or pipe the prompt in`)
+	}
+	const overLimit = 16<<20 + 1 // enough for the inbox to refuse it
+	prompt, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(encoding.UTF8Validator)), overLimit))
+	if err != nil {
+		return "", fmt.Errorf("reading the prompt: %w", err)
+	}
+	return string(prompt), nil
+}
+
+func (r *remote) abandon(ctx context.Context, id string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if _, err := r.TaskCancel(ctx, api.TaskCancelArgs{TaskID: id}); err != nil {
+		return fmt.Errorf("cancelling %s: %w", id, err)
+	}
+	fmt.Fprintf(r.log, "\nCancelled %s.\n", id)
+	return exitInterrupted
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/terminal"
+)
+
+func (a *app) tasks() *cobra.Command {
+	cmd := &cobra.Command{Use: "tasks", Short: "List tasks, newest first", Args: cobra.NoArgs}
+	var list api.TaskListArgs
+	choice(cmd, &list.Status, "status", "only these",
+		api.StatusQueued, api.StatusRunning, api.StatusWaiting, api.StatusDone, api.StatusFailed)
+	cmd.Flags().Int64VarP(&list.Limit, "limit", "n", 20, "how many")
+	cmd.Flags().StringVar(&list.Cursor, "cursor", "", "go on where a listing ended")
+
+	return a.client(cmd, func(ctx context.Context, r *remote, _ []string) error {
+		page, err := r.TaskList(ctx, list)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"ID", "STATUS", "CREATED", "COST", "PROMPT"}}
+		for _, task := range page.Tasks {
+			status, cost := string(task.Status), "-"
+			if task.Failure != "" {
+				status += ": " + string(task.Failure)
+			}
+			if task.Usage != nil {
+				cost = fmt.Sprintf("$%.4f", task.Usage.TotalCostUSD)
+			}
+			rows = append(rows, []string{task.ID, status, time.UnixMilli(task.Created).Format(time.DateTime), cost, fmt.Sprintf("%.60s", task.Title)})
+		}
+		text := table(rows)
+		if page.NextCursor != nil {
+			text += "\nThere are more: --cursor " + *page.NextCursor
+		}
+		return r.print(page, text)
+	})
+}
+
+func table(rows [][]string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = terminal.Line(cell)
+		}
+		fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	columns.Flush()
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func (a *app) approve() *cobra.Command {
+	cmd := &cobra.Command{Use: "approve ID [REQUEST]", Short: "Allow what a task waits on", Args: cobra.RangeArgs(1, 2)}
+	input := cmd.Flags().String("input", "", "the tool's whole input as JSON, in place of Claude's")
+	answers := cmd.Flags().StringArray("answer", nil, "answer a question, as QUESTION=ANSWER; may be repeated")
+
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
+		answer := api.TaskPermissionArgs{Behavior: api.BehaviorAllow}
+		if *input != "" {
+			if err := json.Unmarshal([]byte(*input), &answer.UpdatedInput); err != nil {
+				return fmt.Errorf("--input is not JSON: %w", err)
+			}
+		}
+		for _, pair := range *answers {
+			// Questions end in a question mark, and either side may have an equals sign.
+			question, text, found := strings.Cut(pair, "?=")
+			if question += "?"; !found {
+				question, text, found = strings.Cut(pair, "=")
+			}
+			if !found {
+				return fmt.Errorf("--answer %q is not QUESTION=ANSWER", pair)
+			}
+			if answer.Answers == nil {
+				answer.Answers = map[string]string{}
+			}
+			answer.Answers[question] = text
+		}
+		return r.answer(ctx, args, answer, "Allowed.")
+	})
+}
+
+func (a *app) deny() *cobra.Command {
+	cmd := &cobra.Command{Use: "deny ID [REQUEST]", Short: "Refuse what a task waits on", Args: cobra.RangeArgs(1, 2)}
+	message := cmd.Flags().StringP("message", "m", "", "the reason to give Claude")
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
+		return r.answer(ctx, args, api.TaskPermissionArgs{Behavior: api.BehaviorDeny, Message: *message}, "Denied.")
+	})
+}
+
+func (r *remote) answer(ctx context.Context, args []string, answer api.TaskPermissionArgs, done string) error {
+	if _, err := r.owned(); err != nil { // even with --url and a key
+		return err
+	}
+	if answer.TaskID = args[0]; len(args) > 1 {
+		answer.RequestID = args[1]
+	}
+	result, err := r.TaskPermission(ctx, answer)
+	if err != nil {
+		return err
+	}
+	return r.print(result, done)
+}
+
+func (a *app) cancel() *cobra.Command {
+	cmd := &cobra.Command{Use: "cancel ID", Short: "Stop a task", Args: cobra.ExactArgs(1)}
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
+		result, err := r.TaskCancel(ctx, api.TaskCancelArgs{TaskID: args[0]})
+		if err != nil {
+			return err
+		}
+		return r.print(result, "Cancelled.")
+	})
+}
+
+func (a *app) diff() *cobra.Command {
+	cmd := &cobra.Command{Use: "diff ID", Short: "Print what a task changed, as a patch", Args: cobra.ExactArgs(1)}
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
+		result, err := r.TaskDiff(ctx, api.TaskDiffArgs{TaskID: args[0]})
+		switch {
+		case err != nil:
+		case r.json:
+			err = r.print(result, "")
+		case terminal.Is(os.Stdout):
+			_, err = io.WriteString(os.Stdout, terminal.Exact(result.Patch))
+		default: // git apply needs every byte
+			_, err = io.WriteString(os.Stdout, result.Patch)
+		}
+		return err
+	})
+}
