@@ -28,7 +28,7 @@ func (p project) refusedApply(w workspace.Worktree) error {
 
 func TestApplyMergesWithTheUsersEdits(t *testing.T) {
 	p := newProject(t)
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.shIn(w.Path, `echo task >>a; git commit -qam x; rm -r d; mkdir -p e/f; printf '\0\351' >e/f/bin; chmod +x e/f/bin
 		ln -s a link; echo x >x.log`)
 	p.sh(`(echo user; seq 20) >a; git add a; echo user >>b; echo u >u`)
@@ -45,7 +45,7 @@ func TestApplyMergesWithTheUsersEdits(t *testing.T) {
 
 func TestApplyBringsOnlyNewWork(t *testing.T) {
 	p := newProject(t)
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.shIn(w.Path, "echo 1 >b; echo n >n; echo u >unwanted; echo k >kept")
 	equal(t, p.apply(w), []string{"b", "kept", "n", "unwanted"})
 	p.sh("rm unwanted; echo mine >n; git gc -q --prune=now")
@@ -79,7 +79,7 @@ func TestApplyAfterEitherSideMoved(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			p := newProject(t)
-			w := p.addWorktree("task")
+			w := p.addWorktree()
 			p.sh(test.user)
 			p.shIn(w.Path, test.task)
 			baseline := p.watch()
@@ -106,7 +106,7 @@ func TestConflictChangesNothing(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			p := newProject(t)
-			w := p.addWorktree("task")
+			w := p.addWorktree()
 			p.sh(test.user)
 			p.shIn(w.Path, "echo harmless >>a; "+test.task)
 			err := p.refusedApply(w)
@@ -121,7 +121,7 @@ func TestConflictChangesNothing(t *testing.T) {
 
 func TestFailedApplyIsTakenBack(t *testing.T) {
 	p := newProject(t)
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.shIn(w.Path, "echo x >>a; rm -r b d; echo d >d; mkdir -p e/f; echo g >e/f/g")
 	p.Write(".git/refs/h2c/applied/h2c/task.lock", "")
 	failsWith(t, p.refusedApply(w), "task.lock")
@@ -130,7 +130,7 @@ func TestFailedApplyIsTakenBack(t *testing.T) {
 
 func TestApplyRefusesToMoveASubmodule(t *testing.T) {
 	p := newProject(t)
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.shIn(w.Path, "echo x >>a; git clone -q . lib; git add .")
 	failsWith(t, p.refusedApply(w), `submodule "lib"`)
 }

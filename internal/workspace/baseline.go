@@ -13,7 +13,7 @@ import (
 	"strconv"
 )
 
-// maxKept bounds the disk space that a baseline takes for uncommitted files.
+// maxKept bounds the disk space taken for uncommitted files, on each side of a comparison.
 const maxKept = 1 << 30
 
 // A Baseline is a checkout as it was before a task. Its folder holds:

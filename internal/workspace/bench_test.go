@@ -16,7 +16,7 @@ func benchmarkTasks(b *testing.B, files int, uncommitted func(project)) {
 	}
 	// Git rereads files that are as new as its index, which few in a real project are.
 	p.sh("find src -type f -exec touch -t 202001010000 {} +")
-	p.sh("git add .; git -c gc.auto=0 commit -qm files")
+	p.sh("git add .; git commit -qm files")
 	uncommitted(p)
 	repo := p.open()
 

@@ -43,7 +43,8 @@ type suspects struct {
 	comparable []diskFile
 	copied     []asideFile // those of comparable whose old content is a plain copy
 	opaque     []File      // changed, but git can't be given both sides
-	oversized  string      // one of opaque that alone is past the limit of a patch
+	size       int64       // of comparable
+	tooLarge   string      // why there can be no patch
 }
 
 // Changes compares the checkout with the baseline. It can be called again.
@@ -61,8 +62,8 @@ func (b *Baseline) Changes(ctx context.Context) (Changes, error) {
 		changes.Files = append(changes.Files, file)
 		changes.Skipped = append(changes.Skipped, file.Path)
 	}
-	if s.oversized != "" {
-		changes.Patch, changes.Omitted = "", fmt.Sprintf("%q is larger than the limit of %d MB for a patch", s.oversized, maxPatch>>20)
+	if s.tooLarge != "" {
+		changes.Patch, changes.Omitted = "", s.tooLarge
 	}
 	slices.Sort(changes.Skipped)
 	slices.SortFunc(changes.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
@@ -97,14 +98,18 @@ func (b *Baseline) suspects(found survey) suspects {
 
 // add reports whether the file is comparable. If not, it is listed as of that kind.
 func (s *suspects) add(file diskFile, kind Kind) bool {
-	if !file.unreadable && file.Size <= maxPatch {
+	switch {
+	case file.unreadable:
+	case file.Size > maxPatch:
+		s.tooLarge = fmt.Sprintf("%q is larger than the limit of %d MB for a patch", file.path, maxPatch>>20)
+	case s.size+file.Size > maxKept:
+		s.tooLarge = fmt.Sprintf("the changed files are together larger than the limit of %d MB", maxKept>>20)
+	default:
+		s.size += file.Size
 		s.comparable = append(s.comparable, file)
 		return true
 	}
 	s.opaque = append(s.opaque, File{Path: file.path, Kind: kind, Binary: true})
-	if file.Size > maxPatch {
-		s.oversized = file.path
-	}
 	return false
 }
 

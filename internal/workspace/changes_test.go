@@ -22,6 +22,8 @@ func TestPatchReproducesTheTask(t *testing.T) {
 		{"earlier edits go on", "echo x >>a; echo u >u; rm b", "echo y >>a; rm u; echo b >b", "modified a, added b, deleted u"},
 		{"earlier edits stashed", "echo x >>a; echo u >u", "git stash -qu", "modified a, deleted u"},
 		{"same size, same second", "echo 1 >b", "echo 2 >b", "modified b"},
+		{"same size, as old as the index", "git config core.trustCtime false; touch -t 202001010000 b; git add b; touch -r b .git/index",
+			"echo 2 >b; touch -r .git/index b", "modified b"},
 		{"touched", "", "touch -t 203001010000 a", ""},
 		{"renamed", "", "git mv a z", "deleted a, added z"},
 		{"committed", "echo x >>a", "echo n >n; git add .; git commit -qm x", "added n"},

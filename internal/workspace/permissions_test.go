@@ -44,7 +44,7 @@ func TestUnreadableFiles(t *testing.T) {
 
 func TestWorktreeWithoutPermissions(t *testing.T) {
 	unprivileged(t, func(p project) {
-		w := p.addWorktree("task")
+		w := p.addWorktree()
 		p.shIn(w.Path, "echo x >>a; echo x >>d/c; echo x >secret; chmod 0 secret; chmod 500 d")
 		p.sh("chmod 500 d")
 		failsWith(t, p.refusedApply(w), "permission denied")

@@ -86,7 +86,7 @@ func TestPatchReproducesRandomEdits(t *testing.T) {
 
 func TestApplyReproducesRandomEdits(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, e editor) {
-		w := e.addWorktree("task")
+		w := e.addWorktree()
 		e.dir = w.Path
 		for range 2 {
 			e.edit()

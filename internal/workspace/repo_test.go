@@ -88,7 +88,7 @@ func TestUsersConfigDoesNotMatter(t *testing.T) {
 	p.shIn(p.Path("~/copy"), "git apply ~/patch")
 	equal(t, p.files("~/copy"), p.files("."))
 
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.shIn(w.Path, "echo new >new")
 	equal(t, p.unsaved(w), []string{"new"})
 	equal(t, p.apply(w), []string{"new"})

@@ -11,9 +11,9 @@ import (
 	"github.com/h2c/h2c/internal/workspace"
 )
 
-func (p project) addWorktree(name string) workspace.Worktree {
+func (p project) addWorktree() workspace.Worktree {
 	p.t.Helper()
-	w, err := p.open().AddWorktree(p.t.Context(), p.Path("~/trees/"+name), "h2c/"+name)
+	w, err := p.open().AddWorktree(p.t.Context(), p.Path("~/trees/task"), "h2c/task")
 	sandbox.Must(p.t, err)
 	return w
 }
@@ -34,7 +34,7 @@ func TestWorktreeStartsFromHead(t *testing.T) {
 	p.sh("git checkout -qb feature; echo f >f; git add f; git commit -qm unpushed")
 	want := p.files(".")
 	p.sh("echo uncommitted >>a")
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	equal(t, w, workspace.Worktree{Path: p.Path("~/trees/task"), Branch: "h2c/task", Base: p.Git("rev-parse", "HEAD")})
 	equal(t, p.files(w.Path), want)
 	equal(t, p.Git("-C", w.Path, "status", "--short", "--branch"), "## h2c/task")
@@ -98,7 +98,7 @@ func TestRemoveWorktreeInAnyState(t *testing.T) {
 			p := newProject(t)
 			p.sh("git worktree add -q ~/mine; git worktree add -q ~/unplugged; rm -rf ~/unplugged")
 			records, mine := p.records(), p.files("~/mine")
-			w := p.addWorktree("task")
+			w := p.addWorktree()
 			p.apply(w)
 			p.shIn(w.Path, script)
 			p.remove(w)
@@ -112,7 +112,7 @@ func TestRemoveWorktreeInAnyState(t *testing.T) {
 
 func TestRemoveKeepsABranchThatTheUserIsOn(t *testing.T) {
 	p := newProject(t)
-	w := p.addWorktree("task")
+	w := p.addWorktree()
 	p.sh("git checkout -q --ignore-other-worktrees h2c/task")
 	p.remove(w)
 	equal(t, p.Git("rev-parse", "HEAD"), w.Base)
@@ -165,7 +165,7 @@ func TestUnsaved(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			p := newProject(t)
-			w := p.addWorktree("task")
+			w := p.addWorktree()
 			p.shIn(w.Path, test.task)
 			if test.user == apply {
 				p.apply(w)
