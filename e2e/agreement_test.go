@@ -15,9 +15,6 @@ import (
 	"github.com/h2c/h2c/internal/scripted/worker"
 )
 
-// The stand-in is this test binary, run under the name claude.
-func init() { worker.Main() }
-
 const (
 	agreeWrite    = `@@tool Write {"file_path":"PROJECT/new.txt","content":"x"}`
 	agreeOther    = `{"file_path":"PROJECT/other.txt","content":"y"}`
