@@ -15,6 +15,7 @@ import (
 
 	"github.com/dlclark/regexp2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -123,11 +124,25 @@ func describe(problems []string, e *jsonschema.ValidationError, p *message.Print
 	if len(e.Causes) > 0 || len(problems) == maxProblems {
 		return problems
 	}
-	text := e.ErrorKind.LocalizedString(p)
+	text := explain(e.ErrorKind, p)
 	if len(e.InstanceLocation) > 0 {
 		text = strings.Join(e.InstanceLocation, ".") + ": " + text
 	}
 	return append(problems, fmt.Sprintf("%.300s", text)) // the library quotes the whole value
+}
+
+// explain rewords the messages that would not tell a caller what is allowed.
+func explain(problem jsonschema.ErrorKind, p *message.Printer) string {
+	switch k := problem.(type) {
+	case *kind.MultipleOf:
+		step, _ := k.Want.Float64()
+		return fmt.Sprintf("must be a multiple of %v", step)
+	case *kind.Not:
+		return "must not fit the schema under not"
+	case *kind.FalseSchema:
+		return "is not allowed"
+	}
+	return problem.LocalizedString(p)
 }
 
 // CompilePattern compiles an ECMAScript pattern. It backtracks only if the pattern needs that.

@@ -2,6 +2,7 @@ package toolserver
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -48,7 +49,7 @@ func run[R any](ctx context.Context, s *Server, op *Operation, limit *clock, wor
 	case o := <-done:
 		return o.result, o.err
 	case <-expired:
-		err = ErrTimeout.Errorf("%s did not finish within %v: %w", op.Name, op.Timeout, context.DeadlineExceeded)
+		err = &Error{ErrTimeout, fmt.Sprintf("%s did not finish within %v", op.Name, op.Timeout), context.DeadlineExceeded}
 		cancel(err)
 		return result, err
 	}

@@ -14,8 +14,11 @@ import (
 	"sync"
 )
 
-// MaxDepth is how deep arrays and objects may nest.
+// MaxDepth is how deep arrays and objects may nest in a caller's input.
 const MaxDepth = 100
+
+// maxOwnDepth is the limit elsewhere. It is far higher, so that any input can be stored inside other values.
+const maxOwnDepth = 10_000
 
 const (
 	maxProblems = 8        // enough to fix a call in one more try
@@ -84,7 +87,7 @@ func Unmarshal[T any](data []byte, v *T, f Func[T]) error {
 	return read(data, v, f, false)
 }
 
-// UnmarshalInput is like [Unmarshal] for a caller's input, where closedInputs applies.
+// UnmarshalInput is like [Unmarshal] for a caller's input, where closedInputs and [MaxDepth] apply.
 func UnmarshalInput[T any](data []byte, v *T, f Func[T]) error {
 	return read(data, v, f, true)
 }
@@ -92,10 +95,13 @@ func UnmarshalInput[T any](data []byte, v *T, f Func[T]) error {
 func read[T any](data []byte, v *T, f Func[T], input bool) error {
 	c := acquire()
 	defer c.release()
-	if err := c.load(data, 0); err != nil {
+	limit := maxOwnDepth
+	if c.input = input; input {
+		limit = MaxDepth
+	}
+	if err := c.load(data, limit); err != nil {
 		return err
 	}
-	c.input = input
 	var zero T
 	*v = zero
 	f(c, v)
@@ -106,7 +112,7 @@ func read[T any](data []byte, v *T, f Func[T], input bool) error {
 func Check(data []byte) error {
 	c := acquire()
 	defer c.release()
-	return c.load(data, 0)
+	return c.load(data, MaxDepth)
 }
 
 // A Member is a key and its value's JSON.
@@ -119,7 +125,7 @@ type Member struct {
 func Members(data []byte) ([]Member, error) {
 	c := acquire()
 	defer c.release()
-	if err := c.load(data, 0); err != nil {
+	if err := c.load(data, MaxDepth); err != nil {
 		return nil, err
 	}
 	if !c.expect(kindObject) {

@@ -13,8 +13,8 @@ func (c *Codec) begin(k kind, opener byte) bool {
 	if !c.writing {
 		return c.expect(k)
 	}
-	if len(c.path) >= MaxDepth {
-		c.failf("is nested more than %d deep", MaxDepth)
+	if len(c.path) >= maxOwnDepth {
+		c.failf("is nested more than %d deep", maxOwnDepth)
 		return false
 	}
 	c.out = append(c.out, opener)

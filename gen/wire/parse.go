@@ -42,18 +42,19 @@ func (e *SyntaxError) Error() string {
 }
 
 type parser struct {
-	data []byte
-	pos  int
-	tape []token
+	data  []byte
+	pos   int
+	limit int
+	tape  []token
 }
 
-// load parses data, which sits inside depth arrays and objects.
-func (c *Codec) load(data []byte, depth int) error {
+// load parses data, which may nest limit deep.
+func (c *Codec) load(data []byte, limit int) error {
 	if len(data) > math.MaxInt32 {
 		return &SyntaxError{Offset: math.MaxInt32, Reason: "longer than 2 GB"}
 	}
-	p := parser{data: data, tape: c.tape[:0]}
-	err := p.value(depth)
+	p := parser{data: data, tape: c.tape[:0], limit: limit}
+	err := p.value(0)
 	if err == nil && p.pos < len(data) {
 		err = p.expected("nothing after the value")
 	}
@@ -122,8 +123,8 @@ func (p *parser) value(depth int) error {
 }
 
 func (p *parser) container(closer byte, depth int) error {
-	if depth > MaxDepth {
-		return &SyntaxError{Offset: p.pos, Reason: fmt.Sprintf("nested more than %d deep", MaxDepth)}
+	if depth > p.limit {
+		return &SyntaxError{Offset: p.pos, Reason: fmt.Sprintf("nested more than %d deep", p.limit)}
 	}
 	p.pos++
 	if p.skipSpace(); p.take(closer) {

@@ -136,7 +136,7 @@ func RawObject(c *Codec, v *json.RawMessage) {
 
 // writeRaw leaves raw loaded as the current value.
 func (c *Codec) writeRaw(raw []byte) bool {
-	if err := c.load(raw, len(c.path)); err != nil {
+	if err := c.load(raw, maxOwnDepth-len(c.path)); err != nil {
 		c.failf("holds %v", err)
 		return false
 	}

@@ -25,6 +25,37 @@ tools:
   - {name: test_logging_tool, description: Logs., logs: true}
   - {name: test_missing_capability, description: Needs sampling., needs: [sampling]}
 
+  - name: json_schema_2020_12_tool
+    description: Has the keywords that must survive in tools/list.
+    inputSchema:
+      $schema: https://json-schema.org/draft/2020-12/schema
+      type: object
+      $defs:
+        address:
+          $anchor: addressDef
+          type: object
+          properties: {street: {type: string}, city: {type: string}}
+      properties:
+        name: {type: string}
+        address: {$ref: '#/$defs/address'}
+        contactMethod: {type: string, enum: [phone, email]}
+        phone: {type: string}
+        email: {type: string}
+      allOf:
+        - anyOf: [{required: [phone]}, {required: [email]}]
+      if: {properties: {contactMethod: {const: phone}}, required: [contactMethod]}
+      then: {required: [phone]}
+      else: {required: [email]}
+      additionalProperties: false
+
+  - name: test_custom_headers
+    description: Has an argument that is mirrored in a header.
+    inputSchema:
+      type: object
+      properties:
+        region: {type: string, x-mcp-header: Region}
+      required: [region]
+
   - name: test_sampling
     description: Asks the client's model.
     needs: [sampling]

@@ -49,6 +49,14 @@ func (*Handlers) TestLoggingTool(ctx context.Context, _ generated.TestLoggingToo
 	return logSteps(ctx), nil
 }
 
+func (*Handlers) JSONSchema202012Tool(context.Context, generated.JSONSchema202012ToolArgs) (toolserver.Content, error) {
+	return toolserver.Text("Accepted."), nil
+}
+
+func (*Handlers) TestCustomHeaders(_ context.Context, args generated.TestCustomHeadersArgs) (toolserver.Content, error) {
+	return toolserver.Text(args.Region), nil
+}
+
 func embedded(uri string) toolserver.Content {
 	return toolserver.Embed(uri, toolserver.Contents{Text: "Embedded resource content for testing.", MIMEType: "text/plain"})
 }
