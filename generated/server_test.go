@@ -29,9 +29,11 @@ func TestTools(t *testing.T) {
 
 // A standIn records calls in place of the real handlers, which have side effects.
 type standIn struct {
-	Handlers
+	neverCalled
 	calls *tooltest.Recorder
 }
+
+type neverCalled = Handlers
 
 func (s standIn) H2CEnable(ctx context.Context, args H2CEnableArgs) (H2CEnableResult, toolserver.Content, error) {
 	return H2CEnableResult{}, nil, s.calls.Record("h2c_enable", args)

@@ -13,11 +13,14 @@ import (
 
 // Enum handles a string that is one of the allowed ones.
 func Enum[T ~string](c *Codec, v *T, allowed ...T) {
-	if !c.writing && c.tape[c.at].kind != kindString {
+	switch {
+	case c.writing:
+		c.out = AppendString(c.out, string(*v))
+	case c.tape[c.at].kind == kindString:
+		*v = T(c.text(c.at))
+	default:
 		c.mismatch(choices(allowed))
-		return
 	}
-	String(c, v)
 	In(c, *v, allowed...)
 }
 

@@ -9,11 +9,11 @@ import (
 )
 
 // String is the Func of a string.
-func String[T ~string](c *Codec, v *T) {
+func String(c *Codec, v *string) {
 	if c.writing {
-		c.out = AppendString(c.out, string(*v))
+		c.out = AppendString(c.out, *v)
 	} else if c.expect(kindString) {
-		*v = T(c.text(c.at))
+		*v = c.text(c.at)
 	}
 }
 

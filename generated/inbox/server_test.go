@@ -28,9 +28,11 @@ func TestTools(t *testing.T) {
 
 // A standIn records calls in place of the real handlers, which have side effects.
 type standIn struct {
-	Handlers
+	neverCalled
 	calls *tooltest.Recorder
 }
+
+type neverCalled = Handlers
 
 func (s standIn) TaskCreate(ctx context.Context, args TaskCreateArgs) (TaskCreateResult, error) {
 	return TaskCreateResult{}, s.calls.Record("task_create", args)

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
+	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -16,54 +15,52 @@ import (
 )
 
 func parseYAML(data []byte, r *Report) *Node {
-	var root *yaml.Node
+	roots, err := documents(data)
+	switch {
+	case err != nil:
+		reportSyntax(data, err, r)
+	case len(roots) == 0:
+		r.Errorf(Pos{}, "the file is empty")
+	case len(roots) > 1:
+		r.Errorf(position(roots[1]), "a second YAML document starts here; a spec is one document")
+	default:
+		y := &yamlReader{report: r, sizes: map[*yaml.Node]extent{}}
+		if _, ok := y.measure(roots[0], 0); ok {
+			return y.value(roots[0])
+		}
+	}
+	return nil
+}
+
+// documents leaves out empty ones, such as after a closing ---.
+func documents(data []byte) (roots []*yaml.Node, err error) {
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
 		}
-		if err != nil {
-			reportSyntax(data, err, r)
-			return nil
+		if root := document.Content[0]; root.Tag != "!!null" {
+			roots = append(roots, root)
 		}
-		content := document.Content[0]
-		if content.Tag == "!!null" {
-			continue // such as after a closing ---
-		}
-		if root != nil {
-			r.Errorf(position(content), "a second YAML document starts here; a spec is one document")
-			return nil
-		}
-		root = content
 	}
-	if root == nil {
-		r.Errorf(Pos{}, "the file is empty")
-		return nil
-	}
-	y := &yamlReader{report: r, sizes: map[*yaml.Node]extent{}}
-	if _, ok := y.measure(root, 0); !ok {
-		return nil
-	}
-	return y.value(root)
 }
 
-// reportSyntax places an error of yaml.v3, which gives a line at most.
-func reportSyntax(data []byte, err error, r *Report) {
-	text, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	var anchor string
-	if _, err := fmt.Sscanf(text, "line %d:", &line); err == nil {
+// reportSyntax blames the first line up to which the file has the same error.
+// yaml.v3 itself gives no line, or that of the enclosing block.
+func reportSyntax(data []byte, failure error, r *Report) {
+	lines := slices.Collect(bytes.Lines(data))
+	i := sort.Search(len(lines)-1, func(i int) bool {
+		_, err := documents(bytes.Join(lines[:i+1], nil))
+		return err != nil && err.Error() == failure.Error()
+	})
+	text := strings.TrimPrefix(failure.Error(), "yaml: ")
+	if strings.HasPrefix(text, "line ") {
 		_, text, _ = strings.Cut(text, ": ")
-	} else if _, err := fmt.Sscanf(text, "unknown anchor %s", &anchor); err == nil {
-		line = lineWhere(data, func(l []byte) bool { return bytes.Contains(l, []byte("*"+strings.Trim(anchor, "'"))) })
-	} else if !utf8.Valid(data) {
-		text, line = "not UTF-8", lineWhere(data, func(l []byte) bool { return !utf8.Valid(l) })
 	}
-	r.Errorf(Pos{line, 1}, "invalid YAML: %s", text)
-}
-
-func lineWhere(data []byte, match func(line []byte) bool) int {
-	return slices.IndexFunc(bytes.Split(data, []byte("\n")), match) + 1
+	indent := len(lines[i]) - len(bytes.TrimLeft(lines[i], " "))
+	r.Errorf(Pos{i + 1, indent + 1}, "invalid YAML: %s", text)
 }
 
 func position(n *yaml.Node) Pos { return Pos{n.Line, n.Column} }

@@ -30,7 +30,8 @@ func (e *Emitter) tests(f *jen.File) {
 		jen.Qual(tooltestPath, "CheckTools").Call(jen.Id("t, server, calls, publishedSchema"), jen.Map(jen.String()).Index().String().Add(lines(examples...))),
 	)
 	f.Line().Add(comment("A standIn records calls in place of the real handlers, which have side effects.")).
-		Type().Id("standIn").Struct(jen.Id("Handlers"), jen.Id("calls").Op("*").Qual(tooltestPath, "Recorder"))
+		Type().Id("standIn").Struct(jen.Id("neverCalled"), jen.Id("calls").Op("*").Qual(tooltestPath, "Recorder"))
+	f.Line().Type().Id("neverCalled").Op("=").Id("Handlers")
 	for _, method := range methods {
 		f.Add(method)
 	}

@@ -156,8 +156,15 @@ func undecidable(t *Type) bool {
 		if v.schema == nil { // each has its own JSON type
 			return false
 		}
+		inner := v.Type
+		if inner.Kind == Nullable {
+			inner = inner.Elem
+		}
+		if inner.Kind == Raw || inner.Kind == Union { // its codec may take any JSON type
+			return true
+		}
 		for _, jsonType := range v.schema.JSONTypes() {
-			if seen[jsonType] || v.Type.Kind == Raw {
+			if seen[jsonType] {
 				return true
 			}
 			seen[jsonType] = true

@@ -60,5 +60,6 @@ func keywordsSchema() *jsonschema.Schema {
 	for _, name := range keywordNames {
 		properties.Set(name, byShape[keywords[name].shape])
 	}
+	properties.Set("dependencies", byShape[namesByName]) // schemas or lists of names
 	return &jsonschema.Schema{Properties: properties, Extras: map[string]any{"type": []string{"object", "boolean"}}}
 }

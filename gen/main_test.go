@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/h2c/h2c/gen/internal/golden"
+)
+
+const addedTool = "tools:\n  - {name: wave, http: {method: POST, path: /wave}}\n"
+
+func TestFromAnEmptyModuleToARunningServer(t *testing.T) {
+	enterModule(t)
+	wantText(t, gen(t, succeeded, "init"), "created main.go", "created handlers/greet.go")
+	output, err := exec.Command("go", "test", "./handlers").CombinedOutput()
+	if err == nil {
+		t.Error("the test of an unwritten handler passes")
+	}
+	wantText(t, string(output), "--- FAIL: TestGreet", "not implemented")
+
+	edit(t, "handlers/greet.go", "nil, toolserver.ErrNotImplemented", `toolserver.Text("Hello, " + args.Name), nil`)
+	edit(t, "tools.yaml", "tools:\n", addedTool)
+	goCommand(t, "generate", "./...")
+	goCommand(t, "test", "./handlers", "-run", "TestGreet")
+	call := startServer(t)
+	wantText(t, call("greet", map[string]string{"name": "Ada"}), "Hello, Ada")
+	wantText(t, call("greet", nil), "name is required")
+	wantText(t, call("wave", nil), "not implemented")
+}
+
+func TestTheEditLoop(t *testing.T) {
+	enterModule(t)
+	wantText(t, gen(t, failed), "there is no tools.yaml")
+	gen(t, succeeded, "init")
+	unchanged := func(what string, step func()) {
+		t.Helper()
+		before := snapshot(t)
+		step()
+		if diff := cmp.Diff(before, snapshot(t)); diff != "" {
+			t.Errorf("%s changed files:\n%s", what, diff)
+		}
+	}
+	write(t, "generated/types.go", strings.ReplaceAll(golden.Read(t, "generated/types.go"), "\n", "\r\n"))
+	unchanged("running again", func() { gen(t, succeeded); gen(t, succeeded, "init"); gen(t, succeeded, "check") })
+
+	edit(t, "tools.yaml", "tools:\n", addedTool)
+	unchanged("check", func() {
+		wantText(t, gen(t, failed, "check"), "generated/server.go is out of date", "handlers/wave.go is out of date", "run: go tool gen")
+	})
+	edit(t, "tools.yaml", "minLength", "minLenght")
+	unchanged("a wrong spec", func() { wantText(t, gen(t, failed), `unknown keyword "minLenght"`) })
+	edit(t, "tools.yaml", "minLenght", "minLength")
+
+	write(t, "generated/client.go", "package generated // mine\n")
+	unchanged("a file in the way", func() { wantText(t, gen(t, failed), "generated/client.go was not generated") })
+	must(t, os.Remove("generated/client.go"))
+
+	// The method counts, not the file that it is in.
+	must(t, os.Rename("handlers/greet.go", "handlers/wave.go"))
+	if got, want := gen(t, succeeded), "created handlers/wave_2.go\ncreated handlers/wave_2_test.go\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	edit(t, "tools.yaml", addedTool, "tools:\n")
+	wantText(t, gen(t, succeeded), "Wave handles nothing in tools.yaml any more; delete handlers/wave_2.go and handlers/wave_2_test.go")
+	for path, want := range map[string]bool{"handlers/wave_2.go": true, "generated/client.go": false, "generated/openapi.json": false} {
+		if _, err := os.Stat(path); (err == nil) != want {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestMisuse(t *testing.T) {
+	t.Chdir(t.TempDir())
+	wantText(t, gen(t, misused, "chekc"), `unknown command "chekc"`)
+	wantText(t, gen(t, misused, "check", "tools.yaml"), `unexpected argument "tools.yaml"`)
+	wantText(t, gen(t, succeeded, "-h"), "Usage:")
+	wantText(t, gen(t, succeeded, "schema"), `"inputSchema"`)
+	wantText(t, gen(t, failed, "init"), "run go mod init first")
+	if files := snapshot(t); len(files) > 0 {
+		t.Errorf("left behind: %v", files)
+	}
+}
+
+// TestCases compiles the output for each spec in testdata/gen/cases, and runs its generated tests.
+func TestCases(t *testing.T) {
+	specs := map[string]string{}
+	for _, path := range golden.Files(t, "../testdata/gen/cases/*") {
+		specs[filepath.Base(path)] = golden.Read(t, path)
+	}
+	enterModule(t)
+	test := []string{"test"}
+	for file, text := range specs {
+		write(t, file, text)
+		dir := strings.TrimSuffix(file, filepath.Ext(file))
+		gen(t, succeeded, "-spec", file, "-out", dir+"/api", "-handlers", dir+"/handlers")
+		test = append(test, "./"+dir+"/api")
+	}
+	goCommand(t, "vet", "./...")
+	goCommand(t, test...)
+}
+
+func TestTheFixtureIsCurrent(t *testing.T) {
+	t.Chdir("internal/fixture")
+	gen(t, succeeded, "check", "-handlers", ".", "-docs", ".")
+}
+
+// BenchmarkGenerate times a first run, which writes everything, and a run with nothing to do.
+func BenchmarkGenerate(b *testing.B) {
+	const tool = `
+  - name: tool_%d
+    description: Does thing number %[1]d.
+    inputSchema:
+      type: object
+      properties:
+        name: {type: string, minLength: 1, description: What to call it.}
+        count: {type: integer, minimum: 0, maximum: %[1]d0, default: 1}
+        mode: {type: string, enum: [fast, thorough]}
+        tags: {type: array, items: {type: string}}
+      required: [name]
+    outputSchema:
+      type: object
+      properties:
+        id: {type: string}
+      required: [id]
+    examples: [{name: a}]`
+	for _, tools := range []int{500, 5000} {
+		spec := []byte("server: {closedInputs: true}\ntools:")
+		for i := range tools {
+			spec = fmt.Appendf(spec, tool, i+1)
+		}
+		b.Run(fmt.Sprint(tools, "/first"), func(b *testing.B) {
+			enterModule(b)
+			write(b, "tools.yaml", string(spec))
+			for i := 0; b.Loop(); i++ {
+				gen(b, succeeded, "-out", fmt.Sprint("out", i), "-handlers", fmt.Sprint("handlers", i), "-docs", fmt.Sprint("docs", i))
+			}
+		})
+		b.Run(fmt.Sprint(tools, "/unchanged"), func(b *testing.B) {
+			enterModule(b)
+			write(b, "tools.yaml", string(spec))
+			gen(b, succeeded)
+			for b.Loop() {
+				gen(b, succeeded)
+			}
+		})
+	}
+}

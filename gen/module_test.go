@@ -1,0 +1,111 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/mod/modfile"
+
+	"github.com/h2c/h2c/gen/internal/golden"
+	"github.com/h2c/h2c/gen/toolserver"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// enterModule moves the test into a new module that reaches this one through a replace,
+// as a user's does. It starts with this one's requirements, so nothing has to be resolved.
+func enterModule(t testing.TB) {
+	root, err := filepath.Abs("..")
+	must(t, err)
+	mod, err := modfile.Parse("go.mod", []byte(golden.Read(t, "../go.mod")), nil)
+	must(t, err)
+	sums, self := golden.Read(t, "../go.sum"), mod.Module.Mod.Path
+	must(t, mod.AddModuleStmt("example.com/user"))
+	must(t, mod.AddRequire(self, "v0.0.0"))
+	must(t, mod.AddReplace(self, "", root, ""))
+	text, err := mod.Format()
+	must(t, err)
+	t.Chdir(t.TempDir())
+	t.Setenv("GOWORK", "off")
+	write(t, "go.mod", string(text))
+	write(t, "go.sum", sums)
+}
+
+func write(t testing.TB, path, content string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must(t, os.WriteFile(path, []byte(content), 0o666))
+}
+
+func edit(t testing.TB, path, old, replacement string) {
+	t.Helper()
+	text := golden.Read(t, path)
+	wantText(t, text, old)
+	write(t, path, strings.Replace(text, old, replacement, 1))
+}
+
+// gen runs the generator, which must exit with the code, and returns all that it printed.
+func gen(t testing.TB, code int, args ...string) string {
+	t.Helper()
+	var output strings.Builder
+	if got := run(args, &output, &output); got != code {
+		t.Fatalf("gen %s exited with %d, want %d:\n%.3000s", strings.Join(args, " "), got, code, &output)
+	}
+	return filepath.ToSlash(output.String())
+}
+
+func goCommand(t *testing.T, args ...string) {
+	t.Helper()
+	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
+		t.Fatalf("go %s: %v\n%.6000s", strings.Join(args, " "), err, output)
+	}
+}
+
+func wantText(t testing.TB, got string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in:\n%s", want, got)
+		}
+	}
+}
+
+// snapshot returns the content and modification time of every file in the module.
+func snapshot(t *testing.T) map[string]string {
+	files := map[string]string{}
+	must(t, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		must(t, err)
+		files[path] = info.ModTime().String() + golden.Read(t, path)
+		return nil
+	}))
+	return files
+}
+
+// startServer builds and starts the module's program, and returns a function that calls a tool and returns its text.
+func startServer(t *testing.T) func(tool string, args any) string {
+	program := filepath.Join(t.TempDir(), "server.exe")
+	goCommand(t, "build", "-o", program, ".")
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command(program)}, nil)
+	must(t, err)
+	t.Cleanup(func() { must(t, session.Close()) })
+	return func(tool string, args any) string {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+		must(t, err)
+		return toolserver.Content(result.Content).String()
+	}
+}

@@ -1,0 +1,4 @@
+tools:
+  - name: a
+    inputSchema: &self
+      properties: {child: *self}
