@@ -62,28 +62,31 @@ type File struct {
 // Files returns what belongs in the output directory.
 func (e *Emitter) Files() []File {
 	files := []File{
-		e.goFile("types.go", e.types),
-		e.goFile("codecs.go", e.codecs),
-		e.goFile("handlers.go", e.handlers),
+		e.goFile("codecs.go", e.codecs), // the slowest, so it starts first
 		e.goFile("server.go", e.server),
+		e.goFile("types.go", e.types),
+		e.goFile("handlers.go", e.handlers),
 		e.goFile("server_test.go", e.tests),
-		textFile(schemaFile, e.Spec.Normal()),
+		TextFile(schemaFile, e.Spec.Normal),
 	}
 	if len(e.Spec.Routes()) > 0 {
-		files = append(files, e.goFile("client.go", e.client), textFile(openAPIFile, e.openAPI()))
+		files = append(files, e.goFile("client.go", e.client), TextFile(openAPIFile, e.openAPI))
 	}
 	return files
 }
 
-func textFile(name string, content []byte) File {
-	return File{name, func() ([]byte, error) { return content, nil }}
+// TextFile returns a file that cannot fail to render.
+func TextFile(name string, content func() []byte) File {
+	return File{name, func() ([]byte, error) { return content(), nil }}
 }
 
 func (e *Emitter) goFile(name string, write func(*jen.File)) File {
-	f := e.newFile(e.Out)
-	f.HeaderComment(goMarker + printable(e.Source) + ". DO NOT EDIT.")
-	write(f)
-	return render(name, f)
+	return File{name, func() ([]byte, error) {
+		f := e.newFile(e.Out)
+		f.HeaderComment(goMarker + printable(e.Source) + ". DO NOT EDIT.")
+		write(f)
+		return render(name, f).Render()
+	}}
 }
 
 func (e *Emitter) newFile(pkg Package) *jen.File {

@@ -102,10 +102,10 @@ func (e *Emitter) operation(op *plan.Operation) (r record) {
 	r.addList("Needs", toolserver("Capability"), needs)
 	r.addFlag("Logs", op.Spec.Logs)
 	if op.Args.Loose() {
-		r.add("CheckInput", libraryCheck(e.Spec.InputSchema(op.Spec)))
+		r.add("CheckInput", libraryCheck(op.Spec.InputSchema))
 	}
 	if op.Tool != nil {
-		return append(r, e.tool(op)...)
+		return append(r, tool(op)...)
 	}
 	return append(r, lookup(op)...)
 }
@@ -117,17 +117,17 @@ func duration(d time.Duration) jen.Code {
 	return literal(int64(d)).Op("*").Qual("time", "Nanosecond")
 }
 
-func (e *Emitter) tool(op *plan.Operation) (r record) {
+func tool(op *plan.Operation) (r record) {
 	t := op.Tool
 	if op.Result != nil && op.Result.Loose() {
-		r.add("CheckOutput", libraryCheck(t.OutputSchema()))
+		r.add("CheckOutput", libraryCheck(t.OutputSchema))
 	}
 	if t.HTTP != nil {
 		r.addText("Scope", t.HTTP.Scope)
 		r.add("Route", jen.Op("&").Id(routeName(op)))
 	}
 	if t.OnMCP() {
-		r.addText("Descriptor", string(e.Spec.ToolDescriptor(t).JSON()))
+		r.addText("Descriptor", string(t.Descriptor().JSON()))
 	}
 	return r
 }

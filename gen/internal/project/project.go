@@ -73,17 +73,18 @@ func Plan(paths Paths) (*Update, error) {
 		return nil, errors.New("-out and -handlers must be different directories")
 	}
 	u := &Update{Warnings: warnings, emitter: e}
-	targets, err := u.scaffold(paths.Handlers)
+	stubs, err := u.scaffold(paths.Handlers)
 	if err != nil {
 		return nil, err
 	}
 	files := e.Files()
+	var targets []target
 	for _, f := range files {
 		targets = append(targets, target{dir: paths.Out, File: f})
 	}
 	page := strings.TrimSuffix(e.Source, filepath.Ext(e.Source)) + "-reference.md"
-	targets = append(targets, target{dir: paths.Docs, File: emit.File{Name: page, Render: func() ([]byte, error) { return e.Reference(), nil }}})
-	if err := u.compare(targets); err != nil {
+	targets = append(targets, target{dir: paths.Docs, File: emit.TextFile(page, e.Reference)})
+	if err := u.compare(append(targets, stubs...)); err != nil {
 		return nil, err
 	}
 	return u, u.sweep(paths.Out, files)
@@ -104,7 +105,7 @@ func (u *Update) compare(targets []target) error {
 	changes := make([]Change, len(targets))
 	var g errgroup.Group
 	g.SetLimit(runtime.GOMAXPROCS(0))
-	for i, t := range slices.Backward(targets) { // the large ones first
+	for i, t := range targets {
 		g.Go(func() (err error) {
 			changes[i], err = t.change()
 			return err

@@ -58,11 +58,10 @@ type Operation struct {
 	FormsByName map[string]SchemaText `json:"forms" jsonschema_description:"Forms that the handler can ask the user to fill in."`
 	Logs        bool                  `json:"logs" jsonschema_description:"Whether the handler sends log messages to the client."`
 
-	Input   *Schema       `json:"-"`
-	Timeout time.Duration `json:"-"` // 0 for none
-	Forms   []*Schema     `json:"-"`
-
-	published []byte // see Spec.InputSchema
+	Input       *Schema       `json:"-"`
+	Timeout     time.Duration `json:"-"` // 0 for none
+	Forms       []*Schema     `json:"-"`
+	InputSchema []byte        `json:"-"` // as published
 }
 
 // A Tool is an MCP tool, a REST route or both.
@@ -75,9 +74,8 @@ type Tool struct {
 	Examples    []AnyText    `json:"examples" jsonschema_description:"Valid arguments, for the reference and the generated tests."`
 	HTTP        *Route       `json:"http" jsonschema_description:"Serves it over REST too."`
 
-	Output *Schema `json:"-"` // may be nil
-
-	publishedOutput []byte
+	Output       *Schema `json:"-"` // may be nil
+	OutputSchema []byte  `json:"-"` // as published
 }
 
 // OnMCP reports whether t is an MCP tool.

@@ -4,8 +4,10 @@ package spec
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/h2c/h2c/gen/internal/doc"
@@ -83,11 +85,30 @@ func (l *loader) load() {
 	for _, op := range s.Operations() {
 		op.Input.Target().input = true
 	}
+	for _, schema := range l.schemas {
+		schema.JSONTypes() // remembers its answer, so that from here on schemas are only read
+	}
 	l.checkSchemas()
 	l.checkTools()
 	l.checkRoutes()
 	l.checkLookups()
 	l.checkSamples()
+	if !l.Failed() {
+		s.publish()
+	}
+}
+
+func inParallel[T any](items []T, f func(int, T)) {
+	var wg sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		wg.Go(func() {
+			for i := first; i < len(items); i += workers {
+				f(i, items[i])
+			}
+		})
+	}
+	wg.Wait()
 }
 
 // Operations returns the tools, then the resources, then the prompts.
@@ -139,9 +160,6 @@ func (l *loader) readOperation(op *Operation, implied *doc.Node) {
 	input := cmp.Or(op.InputText.Node, implied, objectSchema(op.Node.Pos))
 	op.Input = l.readSchema(input, op.Name+".arguments")
 	op.Input.input = true
-	if op.Input.IsTrue() {
-		*input = *objectSchema(input.Pos)
-	}
 	for _, m := range op.Node.Get("forms").Entries() {
 		op.Forms = append(op.Forms, l.readSchema(m.Value, m.Key))
 	}

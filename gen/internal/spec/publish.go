@@ -31,6 +31,9 @@ func Standalone(s *Schema, closed bool) []byte {
 	for p.top.Alias() != nil && p.top.Alias().named {
 		p.top = p.top.Alias()
 	}
+	if p.top.IsFalse() {
+		return p.top.JSON()
+	}
 	for _, own := range p.top.Subs("$defs") {
 		p.Definitions[own.Key] = nil // keeps the name
 	}

@@ -21,7 +21,9 @@ var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 // readSchema reads a named type or an operation's schema.
 func (l *loader) readSchema(n *doc.Node, name string) *Schema {
 	s := &Schema{Node: n, Name: name}
-	s.root = s
+	if s.root = s; n.IsTrue() {
+		*n = doc.Node{Pos: n.Pos, Kind: doc.Object} // the same, but it can take keywords when it is published
+	}
 	l.readKeywords(s)
 	return s
 }
@@ -190,12 +192,13 @@ func (l *loader) badTypes(n *doc.Node) string {
 		if meant, ok := typeHints[name.Text]; ok {
 			return fmt.Sprintf("%q is unknown; did you mean %q?", name.Text, meant)
 		}
-		if slices.Contains(l.typeNames, name.Text) && !slices.Contains(typeNames, name.Text) {
+		if slices.Contains(typeNames, name.Text) {
+			continue
+		}
+		if slices.Contains(l.typeNames, name.Text) {
 			return fmt.Sprintf("%q is not a JSON type; use {$ref: %q}", name.Text, typesPrefix+name.Text)
 		}
-		if !slices.Contains(typeNames, name.Text) {
-			return fmt.Sprintf("%q is unknown%s", name.Text, doc.Hint(name.Text, typeNames))
-		}
+		return fmt.Sprintf("%q is unknown%s", name.Text, doc.Hint(name.Text, typeNames))
 	}
 	l.dropRepeats(n)
 	return ""

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/schemacheck"
@@ -17,14 +18,16 @@ type sample struct {
 }
 
 func (l *loader) checkSamples() {
-	compiled := map[string]func([]byte) error{}
-	for _, s := range l.samples {
+	var checks sync.Map // by schema, since many are alike
+	failures := make([]error, len(l.samples))
+	inParallel(l.samples, func(i int, s sample) {
 		schema := string(Standalone(s.schema, s.closed))
-		if compiled[schema] == nil {
-			compiled[schema] = schemacheck.Lazy(schema)
-		}
-		if err := compiled[schema](s.value.JSON()); err != nil {
-			l.Flawf(s.value.Pos, "%s breaks its schema: %s%s", s.what, oneLine(err), quoteHint(s.value, s.schema))
+		check, _ := checks.LoadOrStore(schema, schemacheck.Lazy(schema))
+		failures[i] = check.(func([]byte) error)(s.value.JSON())
+	})
+	for i, s := range l.samples {
+		if failures[i] != nil {
+			l.Flawf(s.value.Pos, "%s breaks its schema: %s%s", s.what, oneLine(failures[i]), quoteHint(s.value, s.schema))
 			s.schema.badDefault = s.schema.badDefault || s.isDefault
 		}
 	}

@@ -129,7 +129,7 @@ func TestACapturedListIsServedBackAsItWas(t *testing.T) {
 	}
 	served := doc.List()
 	for _, tool := range s.Tools {
-		served.Items = append(served.Items, s.ToolDescriptor(tool))
+		served.Items = append(served.Items, tool.Descriptor())
 	}
 	if diff := cmp.Diff(decoded(t, []byte(text)), decoded(t, doc.Map().Set("tools", served).JSON())); diff != "" {
 		t.Error(diff)

@@ -12,27 +12,20 @@ const GeneratedKey = "x-generated"
 // ownKeys are the keys of an operation that the generator adds to MCP's.
 var ownKeys = []string{"timeout", "needs", "forms", "logs", "ownContent", "examples", "http", "scope", "complete", "subscribe"}
 
-// InputSchema returns an operation's published input schema.
-func (s *Spec) InputSchema(op *Operation) []byte {
-	if op.published == nil {
-		op.published = Standalone(op.Input, s.Server.ClosedInputs)
-	}
-	return op.published
+func (s *Spec) publish() {
+	inParallel(s.Operations(), func(_ int, op *Operation) { op.InputSchema = Standalone(op.Input, s.Server.ClosedInputs) })
+	inParallel(s.Tools, func(_ int, t *Tool) {
+		if t.Output != nil {
+			t.OutputSchema = Standalone(t.Output, false)
+		}
+	})
 }
 
-// OutputSchema returns a tool's published output schema. It must have one.
-func (t *Tool) OutputSchema() []byte {
-	if t.publishedOutput == nil {
-		t.publishedOutput = Standalone(t.Output, false)
-	}
-	return t.publishedOutput
-}
-
-// ToolDescriptor returns a tool as tools/list shows it.
-func (s *Spec) ToolDescriptor(t *Tool) *doc.Node {
-	d := t.Node.Without(ownKeys...).Set("inputSchema", doc.Raw(s.InputSchema(&t.Operation)))
+// Descriptor returns a tool as tools/list shows it.
+func (t *Tool) Descriptor() *doc.Node {
+	d := t.Node.Without(ownKeys...).Set("inputSchema", doc.Raw(t.InputSchema))
 	if t.Output != nil {
-		d.Set("outputSchema", doc.Raw(t.OutputSchema()))
+		d.Set("outputSchema", doc.Raw(t.OutputSchema))
 	}
 	return d
 }
@@ -70,9 +63,9 @@ func (s *Spec) Normal() []byte {
 	}
 	tools, resources, prompts := doc.List(), doc.List(), doc.List()
 	for _, t := range s.Tools {
-		n := s.normalOperation(&t.Operation)
+		n := t.normal()
 		if t.Output != nil {
-			n.Set("outputSchema", doc.Raw(t.OutputSchema()))
+			n.Set("outputSchema", doc.Raw(t.OutputSchema))
 		}
 		if t.HTTP != nil {
 			n.Set("http", t.HTTP.Node.Without().Set("path", doc.Str(t.HTTP.Path)))
@@ -80,17 +73,17 @@ func (s *Spec) Normal() []byte {
 		tools.Items = append(tools.Items, n)
 	}
 	for _, r := range s.Resources {
-		resources.Items = append(resources.Items, s.normalOperation(&r.Operation))
+		resources.Items = append(resources.Items, r.normal())
 	}
 	for _, p := range s.Prompts {
-		prompts.Items = append(prompts.Items, s.normalOperation(&p.Operation))
+		prompts.Items = append(prompts.Items, p.normal())
 	}
 	root := doc.Map().Set(GeneratedKey, doc.True()).Set("server", server).Set("errors", s.Node.Get("errors"))
 	return Indent(root.Set("tools", tools).Set("resources", resources).Set("prompts", prompts).JSON())
 }
 
-func (s *Spec) normalOperation(op *Operation) *doc.Node {
-	n := op.Node.Without("examples", "ownContent", "arguments").Set("inputSchema", doc.Raw(s.InputSchema(op)))
+func (op *Operation) normal() *doc.Node {
+	n := op.Node.Without("examples", "ownContent", "arguments").Set("inputSchema", doc.Raw(op.InputSchema))
 	if len(op.Forms) > 0 {
 		forms := doc.Map()
 		for _, form := range op.Forms {
