@@ -89,7 +89,9 @@ func (u *user) processes() map[int]string {
 	return found
 }
 
-func (u *user) command(args ...string) *exec.Cmd { return u.Command(filepath.Join(bin, "h2c"), args...) }
+func (u *user) command(args ...string) *exec.Cmd {
+	return u.Command(filepath.Join(bin, "h2c"), args...)
+}
 
 type ran struct {
 	stdout, stderr string

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/h2c/h2c/internal/atomicfile"
 )
 
 // Modes of everything under a Dir.
@@ -45,6 +47,12 @@ func (d Dir) Worktrees() string {
 func (d Dir) Prepare() error {
 	if err := os.MkdirAll(string(d), DirMode); err != nil {
 		return err
+	}
+	// A home directory can itself be a repository, whose diffs must not show the keys.
+	if _, err := os.Stat(d.Path(".gitignore")); err != nil {
+		if err := atomicfile.Write(d.Path(".gitignore"), []byte("*\n"), FileMode); err != nil {
+			return err
+		}
 	}
 	exposed, err := d.Exposed()
 	if err != nil {

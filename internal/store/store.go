@@ -46,14 +46,11 @@ func Visit(path string, use func(*Store) error) error {
 }
 
 func open(path string, migrations []string) (*Store, error) {
-	// Left to SQLite, these would be readable by everyone.
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		file, err := os.OpenFile(path+suffix, os.O_CREATE|os.O_RDONLY, home.FileMode)
-		if err != nil {
-			return nil, api.ErrStorage.Errorf("cannot open the database: %w", err)
-		}
-		file.Close()
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, home.FileMode)
+	if err != nil {
+		return nil, api.ErrStorage.Errorf("cannot open the database: %w", err)
 	}
+	file.Close()
 
 	s := &Store{
 		path:    path,
@@ -65,6 +62,9 @@ func open(path string, migrations []string) (*Store, error) {
 	writer, err := s.openWriter(migrations)
 	if err != nil {
 		return nil, errors.Join(s.explain(err), s.readers.close())
+	}
+	for _, suffix := range []string{"-wal", "-shm"} {
+		_ = os.Chmod(path+suffix, home.FileMode) // SQLite makes them readable by everyone
 	}
 	go s.commitWrites(writer)
 	return s, nil
