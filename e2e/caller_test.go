@@ -141,7 +141,7 @@ func (c *caller) until(id string, status api.Status) api.Task {
 	text := c.ok("/v1/task/output?wait=90&task_id="+id, "")
 	task := decode[api.TaskOutputResult](c.t, text).Task
 	if task.Status != status {
-		c.t.Fatalf("want a task that is %s, got %.3000s", status, text)
+		c.t.Fatalf("want a task that is %s, got %s: %.1000s\n%.3000s", status, task.Status, *task.Result, text)
 	}
 	return task
 }

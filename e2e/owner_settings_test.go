@@ -174,8 +174,9 @@ func TestCallerApprovesAPlan(t *testing.T) {
 	u := newUser(t)
 	c := u.enable()
 	for _, mode := range []string{"approve", "accept_edits"} {
-		id := c.create(tool("EnterPlanMode", object{})+tool("ExitPlanMode", object{"plan": "First, write."})+bash("touch planned"), "permission_mode", mode)
-		want(t, "asked", c.answerAll(id, "allow"), []string{"ExitPlanMode", "Bash"})
+		plan := tool("EnterPlanMode", object{}) + bash("touch early") + "@@say 1 0 First, write.\n" + tool("ExitPlanMode", object{})
+		id := c.create(plan+bash("touch planned"), "permission_mode", mode)
+		want(t, "asked", c.answerAll(id, "allow"), []string{"Bash", "ExitPlanMode", "Bash"})
 		want(t, "status", c.done(id).Status, api.StatusDone)
 	}
 	want(t, "it went on", u.Exists("planned"), true)

@@ -46,8 +46,9 @@ func (l Launch) args() []string {
 	rules := l.Rules
 	rules.Deny = slices.Concat(stateRules, rules.Deny)
 	settings, _ := json.Marshal(object{
-		"permissions":      rules,
-		"deniedMcpServers": []object{{"serverName": "h2c"}, {"serverName": "plugin:h2c:h2c"}},
+		"permissions":           rules,
+		"useAutoModeDuringPlan": false, // or, while Claude plans, a classifier would answer in the caller's place
+		"deniedMcpServers":      []object{{"serverName": "h2c"}, {"serverName": "plugin:h2c:h2c"}},
 	})
 	args := []string{
 		"--print", "--verbose", "--include-partial-messages",

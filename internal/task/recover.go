@@ -33,6 +33,7 @@ func (q *Queue) recover(ctx context.Context) (queued []store.Record, err error) 
 	for _, record := range records {
 		if record.Task.Status == api.StatusQueued {
 			queued = append(queued, record)
+			q.unprepare(record.Task.ID, record.Job)
 			continue
 		}
 		ending := outcome{failure: errInterrupted}
@@ -44,4 +45,14 @@ func (q *Queue) recover(ctx context.Context) (queued []store.Record, err error) 
 		}
 	}
 	return queued, os.RemoveAll(q.Project.Path(baselines))
+}
+
+// unprepare undoes what was made ready for a task that has not started.
+func (q *Queue) unprepare(id string, job store.Job) {
+	if job.Isolation != api.IsolationWorktree {
+		return
+	}
+	if err := dropWorktree(q.Project, id); err != nil {
+		q.Log.Warn("removing an unused worktree", "task", id, "error", err)
+	}
 }

@@ -48,6 +48,9 @@ func (q *Queue) start(e *entry) {
 
 func (r *run) execute() {
 	err := r.begin()
+	if err != nil {
+		r.q.unprepare(r.entry.id, r.job)
+	}
 	if errors.Is(err, errInterrupted) {
 		return // it never started, so it is still queued
 	}

@@ -3,10 +3,8 @@ package task
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
-	"github.com/h2c/h2c/internal/home"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/workspace"
@@ -35,25 +33,31 @@ func siteOf(ctx context.Context, p project.Project, job store.Job) (site, error)
 	return site{root: root, dir: filepath.Join(root, cwd)}, err
 }
 
+func plannedWorktree(p project.Project, id string) workspace.Worktree {
+	return workspace.Worktree{Path: filepath.Join(p.Home.Worktrees(), p.ID(), id), Branch: "h2c/" + id}
+}
+
 func addWorktree(ctx context.Context, p project.Project, id string) (store.Worktree, error) {
 	repo, err := workspace.Open(ctx, p.Dir)
 	if err != nil {
 		return store.Worktree{}, err
 	}
-	planned := workspace.Worktree{Path: filepath.Join(p.Home.Worktrees(), p.ID(), id), Branch: "h2c/" + id}
-	if err := os.MkdirAll(filepath.Dir(planned.Path), home.DirMode); err != nil {
-		return store.Worktree{}, err
-	}
-
-	// Whatever is there is from a start that was cut short before the task had run.
-	discard := func() { _ = repo.RemoveWorktree(context.WithoutCancel(ctx), planned) }
+	planned := plannedWorktree(p, id)
 	worktree, err := repo.AddWorktree(ctx, planned.Path, planned.Branch)
-	if err != nil && ctx.Err() == nil {
-		discard()
-		worktree, err = repo.AddWorktree(ctx, planned.Path, planned.Branch)
-	}
-	if err != nil || ctx.Err() != nil {
-		discard()
-	}
 	return store.Worktree(worktree), err
+}
+
+// dropWorktree removes the worktree, if any, that was made for a task which then did not start.
+func dropWorktree(p project.Project, id string) error {
+	planned := plannedWorktree(p, id)
+	path, err := filepath.EvalSymlinks(planned.Path)
+	if err != nil {
+		return nil
+	}
+	planned.Path = path
+	repo, err := workspace.Open(context.Background(), p.Dir)
+	if err != nil {
+		return err
+	}
+	return repo.RemoveWorktree(context.Background(), planned)
 }

@@ -125,7 +125,7 @@ func (r *Repo) RemoveWorktree(ctx context.Context, w Worktree) error {
 func (r *Repo) check(w Worktree) error {
 	dotGit, err := os.Lstat(filepath.Join(w.Path, ".git"))
 	isRepository := err == nil && dotGit.IsDir()
-	incomplete := !filepath.IsAbs(w.Path) || w.Branch == "" || w.Base == ""
+	incomplete := !filepath.IsAbs(w.Path) || w.Branch == ""
 	if incomplete || isRepository || holds(w.Path, r.Top) || holds(w.Path, r.commonDir) {
 		return fmt.Errorf("%q is not a worktree that h2c made for %s", w.Path, r.Top)
 	}
