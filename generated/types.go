@@ -4,7 +4,7 @@ package generated
 
 import "encoding/json"
 
-// H2CEnableLanForm: What the user answers.
+// H2CEnableLanForm is what the user answers.
 type H2CEnableLanForm = json.RawMessage
 
 // Status: The state of a project's inbox.
@@ -61,13 +61,13 @@ type Visit struct {
 	Time string
 }
 
-// H2CEnableArgs: The arguments of H2CEnable.
+// H2CEnableArgs holds the arguments of H2CEnable.
 type H2CEnableArgs struct {
 	// Open it to other machines too, over TLS. The user is asked to confirm.
 	Lan bool
 }
 
-// H2CEnableResult: What H2CEnable returns.
+// H2CEnableResult is what H2CEnable returns.
 type H2CEnableResult struct {
 	// The state of a project's inbox.
 	Inbox Status
@@ -75,10 +75,10 @@ type H2CEnableResult struct {
 	Key string
 }
 
-// H2CDisableArgs: The arguments of H2CDisable.
+// H2CDisableArgs holds the arguments of H2CDisable.
 type H2CDisableArgs struct{}
 
-// H2CDisableResult: What H2CDisable returns.
+// H2CDisableResult is what H2CDisable returns.
 type H2CDisableResult struct {
 	// The port is closed.
 	Status H2CDisableResultStatus
@@ -99,10 +99,10 @@ const (
 	H2CDisableResultStatusDisabled H2CDisableResultStatus = "disabled"
 )
 
-// H2CStatusArgs: The arguments of H2CStatus.
+// H2CStatusArgs holds the arguments of H2CStatus.
 type H2CStatusArgs struct{}
 
-// H2CStatusBarArgs: The arguments of H2CStatusBar.
+// H2CStatusBarArgs holds the arguments of H2CStatusBar.
 type H2CStatusBarArgs struct {
 	// Whether to show it.
 	Action H2CStatusBarArgsAction
@@ -116,7 +116,7 @@ const (
 	H2CStatusBarArgsActionOff H2CStatusBarArgsAction = "off"
 )
 
-// H2CStatusBarResult: What H2CStatusBar returns.
+// H2CStatusBarResult is what H2CStatusBar returns.
 type H2CStatusBarResult struct {
 	// Whether h2c is now in the status bar.
 	Enabled bool
@@ -126,16 +126,16 @@ type H2CStatusBarResult struct {
 	Notes []string
 }
 
-// ReadStatusArgs: The arguments of ReadStatus.
+// ReadStatusArgs holds the arguments of ReadStatus.
 type ReadStatusArgs struct{}
 
-// ReadTaskArgs: The arguments of ReadTask.
+// ReadTaskArgs holds the arguments of ReadTask.
 type ReadTaskArgs struct {
 	// The task's id.
 	TaskID string
 }
 
-// ReviewTaskArgs: The arguments of ReviewTask.
+// ReviewTaskArgs holds the arguments of ReviewTask.
 type ReviewTaskArgs struct {
 	// The task's id.
 	TaskID string

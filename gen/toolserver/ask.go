@@ -49,6 +49,8 @@ func Ask[T any](ctx context.Context, form Form[T], message string) (answer T, er
 }
 
 // Sample asks the client's model. name tells a handler's questions apart. Treat errors as for [Ask].
+//
+//nolint:staticcheck // deprecated from 2026-07-28 on, but still in every version
 func Sample(ctx context.Context, name, prompt string, maxTokens int64) (Content, error) {
 	params := &mcp.CreateMessageWithToolsParams{
 		Messages:  []*mcp.SamplingMessageV2{{Role: "user", Content: Text(prompt)}},
@@ -62,6 +64,8 @@ func Sample(ctx context.Context, name, prompt string, maxTokens int64) (Content,
 }
 
 // Roots returns the URIs of the directories that the client works in. Treat errors as for [Ask].
+//
+//nolint:staticcheck // deprecated from 2026-07-28 on, but still in every version
 func Roots(ctx context.Context) (uris []string, err error) {
 	result, err := ask(ctx, NeedsRoots, "client_roots", &mcp.ListRootsParams{}, (*mcp.ServerSession).ListRoots)
 	if err != nil {

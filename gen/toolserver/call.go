@@ -53,6 +53,7 @@ func (c *call) stateless() bool { return c.client.ProtocolVersion() >= firstStat
 // Can reports whether the client behind ctx has a capability.
 func Can(ctx context.Context, capability Capability) bool { return callOf(ctx).can(capability) }
 
+//nolint:staticcheck // as for Sample and Roots
 func (c *call) can(capability Capability) bool {
 	if c == nil {
 		return false
@@ -93,6 +94,8 @@ func Progress(ctx context.Context, done, total float64, message string) {
 }
 
 // Log sends a message to the client, if the operation has `logs: true` and the client wants that level.
+//
+//nolint:staticcheck // deprecated from 2026-07-28 on, but still in every version
 func Log(ctx context.Context, level slog.Level, message string) {
 	c := callOf(ctx)
 	if c == nil || !c.op.Logs {

@@ -25,8 +25,12 @@ type lineConn struct {
 
 	batches bool // the protocol version allows them; only the reader uses it
 
-	mu         sync.Mutex // held while writing, so that lines stay whole
-	out        io.Writer
+	// Writing has its own lock, so that reading goes on while a client sends all before it reads anything.
+	writing sync.Mutex
+	out     io.Writer
+
+	mu         sync.Mutex
+	unsent     int // replies that are no longer owed, but not yet written
 	owed       map[jsonrpc.ID]*debt
 	asked      map[jsonrpc.ID]bool // our requests that the client has yet to answer
 	inputEnded bool
@@ -39,12 +43,6 @@ type debt struct {
 	method    string
 	batch     *batch // may be nil
 	cancelled bool
-}
-
-// A batch gathers replies until none is missing.
-type batch struct {
-	replies [][]byte
-	missing int
 }
 
 func newLineConn(in io.Reader, out io.Writer) *lineConn {
@@ -119,11 +117,11 @@ func readLine(in *bufio.Reader) (line []byte, fits bool, err error) {
 		if fits {
 			line = append(line, chunk...)
 		}
-		if len(bytes.TrimRight(line, "\r\n")) > MaxMessage || len(line) > MaxMessage+len("\r\n") {
+		if len(line) > MaxMessage+len("\r\n") {
 			line, fits = nil, false
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, fits, err
+			return line, fits && len(bytes.TrimRight(line, "\r\n")) <= MaxMessage, err
 		}
 	}
 }
@@ -139,13 +137,12 @@ func (c *lineConn) acceptBatch(line []byte) {
 	case len(messages) == 0:
 		c.refuse(nil, invalidRequestReply(nil, "the batch is empty"))
 	default:
-		b := &batch{missing: 1} // stands for the messages that are yet to be accepted
+		b := new(batch)
+		b.expect() // so that it is not complete before its last message is accepted
 		for _, message := range messages {
 			c.accept(message, b)
 		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		_ = c.reply(b, nil) // as in refuse
+		_ = c.writeLine(b.add(nil)) // as in refuse
 	}
 }
 
@@ -176,11 +173,11 @@ func (c *lineConn) accept(message []byte, b *batch) {
 	}
 }
 
-// await blocks until done, which is called under the lock, or until the connection closes.
+// await blocks until every reply so far is written and done, called under the lock, holds; or until the connection closes.
 func (c *lineConn) await(done func() bool) {
 	for {
 		c.mu.Lock()
-		ready := done()
+		ready := done() && c.unsent == 0
 		c.mu.Unlock()
 		if ready {
 			return
@@ -226,20 +223,13 @@ func (c *lineConn) note(req *jsonrpc.Request, id []byte, b *batch) error {
 		return errors.New("a request with this id is still in progress")
 	}
 	c.owed[req.ID] = &debt{id: id, method: req.Method, batch: b}
-	if b != nil {
-		b.missing++
-	}
+	b.expect()
 	return nil
 }
 
 func (c *lineConn) refuse(b *batch, reply []byte) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if b != nil {
-		b.replies = append(b.replies, reply)
-		return
-	}
-	_ = c.writeLine(reply) // a failure closes the connection
+	b.expect()
+	_ = c.writeLine(b.add(reply)) // a failure closes the connection
 }
 
 // settle waits, once input has ended, until no reply is owed.
@@ -264,15 +254,15 @@ func (c *lineConn) abandon(id jsonrpc.ID) {
 }
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	if res, ok := message.(*jsonrpc.Response); ok {
 		return c.pay(res)
 	}
-	if req := message.(*jsonrpc.Request); req.IsCall() && c.inputEnded {
-		go c.abandon(req.ID)
-	} else if req.IsCall() {
-		c.asked[req.ID] = true
+	if req := message.(*jsonrpc.Request); req.IsCall() {
+		c.mu.Lock()
+		if c.asked[req.ID] = true; c.inputEnded {
+			go c.abandon(req.ID)
+		}
+		c.mu.Unlock()
 	}
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
@@ -282,43 +272,41 @@ func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 }
 
 func (c *lineConn) pay(res *jsonrpc.Response) error {
+	c.mu.Lock()
 	d := c.owed[res.ID]
-	if d == nil {
+	delete(c.owed, res.ID) // before the client can see the reply and use the id again
+	c.unsent++
+	c.mu.Unlock()
+	defer c.sent()
+	switch {
+	case d == nil:
 		return nil
+	case d.cancelled: // MCP wants no reply
+		return c.writeLine(d.batch.add(nil))
+	case res.Error != nil:
+		return c.writeLine(d.batch.add(errorReply(d.id, wireError(d.method, res.Error))))
+	default:
+		return c.writeLine(d.batch.add(resultReply(d.id, res.Result)))
 	}
-	delete(c.owed, res.ID)
+}
+
+func (c *lineConn) sent() {
+	c.mu.Lock()
+	c.unsent--
+	c.mu.Unlock()
 	select {
 	case c.paid <- struct{}{}:
 	default:
 	}
-	switch {
-	case d.cancelled: // MCP wants no reply
-		return c.reply(d.batch, nil)
-	case res.Error != nil:
-		return c.reply(d.batch, errorReply(d.id, wireError(d.method, res.Error)))
-	default:
-		return c.reply(d.batch, resultReply(d.id, res.Result))
-	}
 }
 
-// reply writes a reply, or adds it to its batch and writes that if it is complete. Either may be nil.
-func (c *lineConn) reply(b *batch, reply []byte) error {
-	if b != nil {
-		if reply != nil {
-			b.replies = append(b.replies, reply)
-		}
-		if b.missing--; b.missing > 0 || len(b.replies) == 0 {
-			return nil
-		}
-		reply = joinArray(b.replies)
-	}
-	if reply == nil {
+// writeLine writes nothing for a nil line.
+func (c *lineConn) writeLine(line []byte) error {
+	if line == nil {
 		return nil
 	}
-	return c.writeLine(reply)
-}
-
-func (c *lineConn) writeLine(line []byte) error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	_, err := c.out.Write(append(line, '\n'))
 	if err != nil {
 		c.closeWith(err)

@@ -47,9 +47,9 @@ func eachHTTPTransport(t *testing.T, options *mcp.ClientOptions, test func(*test
 	}
 }
 
-func wantText(t *testing.T, session *mcp.ClientSession, tool string, args any, want string) {
+func wantText(t *testing.T, session *mcp.ClientSession, tool, want string) {
 	t.Helper()
-	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +60,11 @@ func wantText(t *testing.T, session *mcp.ClientSession, tool string, args any, w
 
 func TestEachCallSeesItsOwnRequest(t *testing.T) {
 	eachHTTPTransport(t, nil, func(t *testing.T, session *mcp.ClientSession, b *badge) {
-		wantText(t, session, "whoami", nil, "first")
+		wantText(t, session, "whoami", "first")
 		b.name.Store("second")
-		wantText(t, session, "whoami", nil, "second")
+		wantText(t, session, "whoami", "second")
 		b.name.Store("")
-		wantText(t, session, "whoami", nil, "forbidden: strangers may not read")
+		wantText(t, session, "whoami", "forbidden: strangers may not read")
 		if _, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "notes://secret"}); err == nil {
 			t.Error("a stranger read a resource with a scope")
 		}
@@ -78,13 +78,13 @@ func TestQuestionsOnEveryTransport(t *testing.T) {
 		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"sure": true}}, nil
 	}}
 	eachHTTPTransport(t, agreeing, func(t *testing.T, session *mcp.ClientSession, _ *badge) {
-		wantText(t, session, "confirm", nil, "deleted")
+		wantText(t, session, "confirm", "deleted")
 		if n := asked.Swap(0); n != 2 {
 			t.Errorf("asked %d times, want 2", n)
 		}
 	})
 	eachHTTPTransport(t, nil, func(t *testing.T, session *mcp.ClientSession, _ *badge) {
-		wantText(t, session, "confirm", nil, "nobody to ask")
+		wantText(t, session, "confirm", "nobody to ask")
 	})
 }
 

@@ -72,7 +72,7 @@ func (s *Server) capabilities() *mcp.ServerCapabilities {
 				caps.Resources.Subscribe = true
 			}
 			if op.Logs {
-				caps.Logging = &mcp.LoggingCapabilities{}
+				caps.Logging = &mcp.LoggingCapabilities{} //nolint:staticcheck // as for Log
 			}
 			if len(op.Completers) > 0 || slices.ContainsFunc(op.Params, func(p Param) bool { return p.Choices != nil }) {
 				caps.Completions = &mcp.CompletionCapabilities{}

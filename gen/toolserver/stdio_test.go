@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"log/slog"
@@ -175,6 +176,22 @@ func TestServeEndsWithItsContext(t *testing.T) {
 		err := newServer(toolserver.Options{}).Serve(ctx, io.MultiReader(strings.NewReader(initialize+callLine("misbehave", `{"how":"wait"}`)), in), io.Discard)
 		if took := time.Since(start); err != nil || took != time.Second {
 			t.Errorf("Serve returned %v after %v, want nil as soon as the context ended", err, took)
+		}
+	})
+}
+
+func TestAClientMaySendAllBeforeItReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, requests := io.Pipe()
+		replies, out := io.Pipe()
+		go func() { out.CloseWithError(newServer(toolserver.Options{}).Serve(t.Context(), in, out)) }()
+		const pings = 500
+		for id := range pings {
+			fmt.Fprintf(requests, `{"jsonrpc":"2.0","id":%d,"method":"ping"}`+"\n", id)
+		}
+		requests.Close()
+		if got, err := io.ReadAll(replies); err != nil || bytes.Count(got, []byte("\n")) != pings {
+			t.Errorf("got %d replies and %v, want %d", bytes.Count(got, []byte("\n")), err, pings)
 		}
 	})
 }

@@ -47,7 +47,7 @@ func (r *Recorder) take() (call *recorded) {
 // examples holds JSON by tool name.
 func CheckTools(t *testing.T, server *toolserver.Server, calls *Recorder, published []byte, examples map[string][]string) {
 	capable := &mcp.ClientCapabilities{
-		Elicitation: &mcp.ElicitationCapabilities{}, Sampling: &mcp.SamplingCapabilities{}, RootsV2: &mcp.RootCapabilities{},
+		Elicitation: &mcp.ElicitationCapabilities{}, Sampling: &mcp.SamplingCapabilities{}, RootsV2: &mcp.RootCapabilities{}, //nolint:staticcheck // a tool may need them
 	}
 	session := Connect(t, server, &mcp.ClientOptions{Capabilities: capable})
 	list, err := session.ListTools(t.Context(), nil)

@@ -366,7 +366,7 @@ type Failed struct {
 	Time int64
 }
 
-// TaskCreateArgs: The arguments of TaskCreate.
+// TaskCreateArgs holds the arguments of TaskCreate.
 type TaskCreateArgs struct {
 	// What to do. It is plain text: @path and /command are not expanded.
 	Prompt string
@@ -398,7 +398,7 @@ type TaskCreateArgs struct {
 	TimeoutSeconds int64
 }
 
-// TaskCreateResult: What TaskCreate returns.
+// TaskCreateResult is what TaskCreate returns.
 type TaskCreateResult struct {
 	// Names the task in every other call.
 	TaskID string
@@ -408,7 +408,7 @@ type TaskCreateResult struct {
 	Next string
 }
 
-// TaskOutputArgs: The arguments of TaskOutput.
+// TaskOutputArgs holds the arguments of TaskOutput.
 type TaskOutputArgs struct {
 	// The id that task_create returned.
 	TaskID string
@@ -418,7 +418,7 @@ type TaskOutputArgs struct {
 	MaxChars int64
 }
 
-// TaskOutputResult: What TaskOutput returns.
+// TaskOutputResult is what TaskOutput returns.
 type TaskOutputResult struct {
 	// success means ended, well or not.
 	RetrievalStatus TaskOutputResultRetrievalStatus
@@ -436,13 +436,13 @@ const (
 	TaskOutputResultRetrievalStatusSuccess TaskOutputResultRetrievalStatus = "success"
 )
 
-// TaskGetArgs: The arguments of TaskGet.
+// TaskGetArgs holds the arguments of TaskGet.
 type TaskGetArgs struct {
 	// The id that task_create returned.
 	TaskID string
 }
 
-// TaskStreamArgs: The arguments of TaskStream.
+// TaskStreamArgs holds the arguments of TaskStream.
 type TaskStreamArgs struct {
 	// The id that task_create returned.
 	TaskID string
@@ -452,7 +452,7 @@ type TaskStreamArgs struct {
 	Follow bool
 }
 
-// TaskPermissionArgs: The arguments of TaskPermission.
+// TaskPermissionArgs holds the arguments of TaskPermission.
 type TaskPermissionArgs struct {
 	// The id that task_create returned.
 	TaskID string
@@ -468,7 +468,7 @@ type TaskPermissionArgs struct {
 	Message string
 }
 
-// TaskPermissionResult: What TaskPermission returns.
+// TaskPermissionResult is what TaskPermission returns.
 type TaskPermissionResult struct {
 	// The task.
 	TaskID string
@@ -476,19 +476,19 @@ type TaskPermissionResult struct {
 	Next string
 }
 
-// TaskCancelArgs: The arguments of TaskCancel.
+// TaskCancelArgs holds the arguments of TaskCancel.
 type TaskCancelArgs struct {
 	// The id that task_create returned.
 	TaskID string
 }
 
-// TaskCancelResult: What TaskCancel returns.
+// TaskCancelResult is what TaskCancel returns.
 type TaskCancelResult struct {
 	// The task.
 	TaskID string
 }
 
-// TaskListArgs: The arguments of TaskList.
+// TaskListArgs holds the arguments of TaskList.
 type TaskListArgs struct {
 	// Only done and failed are final. A waiting task needs an answer.
 	Status Status
@@ -498,7 +498,7 @@ type TaskListArgs struct {
 	Cursor string
 }
 
-// TaskListResult: What TaskList returns.
+// TaskListResult is what TaskList returns.
 type TaskListResult struct {
 	// One page.
 	Tasks []Task
@@ -506,7 +506,7 @@ type TaskListResult struct {
 	NextCursor *string
 }
 
-// TaskDiffArgs: The arguments of TaskDiff.
+// TaskDiffArgs holds the arguments of TaskDiff.
 type TaskDiffArgs struct {
 	// The id that task_create returned.
 	TaskID string
@@ -516,7 +516,7 @@ type TaskDiffArgs struct {
 	MaxChars int64
 }
 
-// TaskDiffResult: What TaskDiff returns.
+// TaskDiffResult is what TaskDiff returns.
 type TaskDiffResult struct {
 	// Empty when nothing changed.
 	Patch string
@@ -526,7 +526,7 @@ type TaskDiffResult struct {
 	Next string
 }
 
-// TaskTextArgs: The arguments of TaskText.
+// TaskTextArgs holds the arguments of TaskText.
 type TaskTextArgs struct {
 	// The id that task_create returned.
 	TaskID string
@@ -550,7 +550,7 @@ const (
 	TaskTextArgsPartInput   TaskTextArgsPart = "input"
 )
 
-// TaskTextResult: What TaskText returns.
+// TaskTextResult is what TaskText returns.
 type TaskTextResult struct {
 	// One page.
 	Text string
@@ -560,32 +560,32 @@ type TaskTextResult struct {
 	Next string
 }
 
-// OverviewStreamArgs: The arguments of OverviewStream.
+// OverviewStreamArgs holds the arguments of OverviewStream.
 type OverviewStreamArgs struct{}
 
-// SignInCodeArgs: The arguments of SignInCode.
+// SignInCodeArgs holds the arguments of SignInCode.
 type SignInCodeArgs struct {
 	// The key's name, if not the caller's. Only the owner may give one.
 	Key string
 }
 
-// SignInCodeResult: What SignInCode returns.
+// SignInCodeResult is what SignInCode returns.
 type SignInCodeResult struct {
 	// Send it as a Bearer token.
 	Code string
 }
 
-// SignInArgs: The arguments of SignIn.
+// SignInArgs holds the arguments of SignIn.
 type SignInArgs struct{}
 
-// SignInResult: What SignIn returns.
+// SignInResult is what SignIn returns.
 type SignInResult struct {
 	// Send it as a Bearer token.
 	Token string
 }
 
-// HealthArgs: The arguments of Health.
+// HealthArgs holds the arguments of Health.
 type HealthArgs struct{}
 
-// HealthResult: What Health returns.
+// HealthResult is what Health returns.
 type HealthResult struct{}

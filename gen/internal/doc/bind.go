@@ -117,19 +117,19 @@ func (b binder) object(n *Node, v reflect.Value) {
 		source.Set(reflect.ValueOf(Source{n}))
 	}
 	l := b.layoutOf(v.Type())
-	suggested := ""
+	var suggested strings.Builder
 	for _, m := range n.Members {
 		if f, known := l.fields[m.Key]; known {
 			b.bind(m.Value, v.FieldByIndex(f.Index), m.Key)
 			b.checkEnum(m, f)
 		} else if !strings.HasPrefix(m.Key, "x-") {
-			suggested += Suggest(m.Key, l.keys)
+			suggested.WriteString(Suggest(m.Key, l.keys))
 			b.unknown(m, l.keys, v.Addr().Interface())
 		}
 	}
 	for _, key := range l.keys {
 		required := slices.Contains(strings.Split(l.fields[key].Tag.Get("jsonschema"), ","), "required")
-		if required && n.Get(key) == nil && !strings.Contains(suggested, strconv.Quote(key)) {
+		if required && n.Get(key) == nil && !strings.Contains(suggested.String(), strconv.Quote(key)) {
 			b.Errorf(n.Pos, "%s is missing", key)
 		}
 	}

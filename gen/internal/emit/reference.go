@@ -190,8 +190,8 @@ func anchor(heading string) string {
 
 var limitLabels = map[string]string{
 	"default": "Default", "format": "Format", "pattern": "Pattern", "multipleOf": "Multiple of",
-	"minimum": "At least", "maximum": "At most", "exclusiveMinimum": "More than", "exclusiveMaximum": "Less than",
-	"minLength": "Least length", "maxLength": "Greatest length", "minItems": "Fewest items", "maxItems": "Most items",
+	"minimum": "Min", "maximum": "Max", "exclusiveMinimum": "More than", "exclusiveMaximum": "Less than",
+	"minLength": "Min length", "maxLength": "Max length", "minItems": "Min items", "maxItems": "Max items",
 }
 
 // limits lists a value's default and bounds, leaving out those that only say "empty is absent".

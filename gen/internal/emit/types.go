@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/h2c/h2c/gen/internal/plan"
@@ -90,8 +92,8 @@ func (e *Emitter) types(f *jen.File) {
 
 // introduce starts a description with the name that it belongs to, as Go's doc comments do.
 func introduce(name, description string) string {
-	if description == "" {
-		return ""
+	if description == "" || strings.HasPrefix(description, name+" ") {
+		return description
 	}
 	return name + ": " + description
 }

@@ -1,11 +1,15 @@
 package plan
 
 import (
+	"go/build"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/mod/module"
 )
 
 var initialisms = []string{"ID", "URL", "URI", "HTTP", "JSON", "API", "USD", "PID", "TLS", "IP", "MCP"}
@@ -73,4 +77,20 @@ func (s scope) claim(name string) string {
 	}
 	s[unique] = 1
 	return unique
+}
+
+// fileName returns a file name, without .go, that the Go tool builds on every system.
+func fileName(name string) string {
+	file := strings.ToLower(strings.Join(words(name), "_"))
+	file = strings.ToValidUTF8(file[:min(len(file), 100)], "")
+	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	if file == "" || module.CheckFilePath(file+".go") != nil {
+		return "tool"
+	}
+	if builds, _ := nowhere.MatchFile("", file+".go"); !builds || strings.HasSuffix(file, "_test") {
+		return file + "_tool"
+	}
+	return file
 }

@@ -6,33 +6,44 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/h2c/h2c/gen/internal/spec"
 )
 
 //go:embed starter.yaml
 var starter []byte
 
+// editorSchemaFile is named in the starter's first line.
+const editorSchemaFile = "spec.schema.json"
+
 // Init is [Plan] for a new project. It writes a starter spec if there is none,
 // and its update adds a main.go, unless there is one, that runs directive on go generate.
 func Init(paths Paths, directive string) (*Update, error) {
-	if _, err := packageIn("."); err != nil {
+	here, err := packageIn(".")
+	if err != nil {
 		return nil, err
 	}
+	if len(goFiles(".")) > 0 && here.Name != "main" {
+		return nil, errors.New("this directory holds a library, so main.go cannot go here; run gen init in a new one, such as cmd/server")
+	}
 	if missing(paths.Spec) {
-		if err := (Change{Path: paths.Spec, Content: starter}).apply(); err != nil {
+		if err := writeStarter(paths.Spec); err != nil {
 			return nil, err
 		}
 	}
 	u, err := Plan(paths)
-	if err != nil {
-		return nil, err
-	}
-	if !missing("main.go") {
-		return u, nil
-	}
-	if len(goFiles(".")) > 0 && packageName(".") != "main" {
-		return nil, errors.New("this directory holds a library, so main.go cannot go here; run gen init in a new one, such as " + filepath.Join("cmd", "server"))
+	if err != nil || !missing("main.go") {
+		return u, err
 	}
 	return u, u.compare([]target{{".", u.emitter.Main(directive), true}})
+}
+
+func writeStarter(path string) error {
+	files := Update{Changes: []Change{{Path: path, Content: starter}}}
+	if schema := filepath.Join(filepath.Dir(path), editorSchemaFile); missing(schema) {
+		files.Changes = append(files.Changes, Change{Path: schema, Content: spec.EditorSchema()})
+	}
+	return files.Apply()
 }
 
 func missing(path string) bool {

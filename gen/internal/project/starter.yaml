@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=spec.schema.json
 # After an edit, run `go generate ./...`.
 server:
   name: my-server

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"strconv"
 	"strings"
@@ -45,9 +46,7 @@ func Standalone(s *Schema, closed bool) []byte {
 	if !p.top.Has("type") && (s.input || s == s.root && s.IsOnly("object")) {
 		out.Type = "object" // MCP wants it said
 	}
-	for name, own := range out.Definitions {
-		p.Definitions[name] = own
-	}
+	maps.Copy(p.Definitions, out.Definitions)
 	out.Definitions = p.Definitions
 	return Encode(out)
 }

@@ -89,14 +89,14 @@ tools:
 }
 
 func TestLimits(t *testing.T) {
-	bomb := "a0: &a0 [lol]\n"
-	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	aliases := func(count int, value string) string {
+		text := []byte("a0: &a0 []\n")
+		for i := range count {
+			text = fmt.Appendf(text, "a%d: &a%[1]d "+value+"\n", i+1, i)
+		}
+		return string(text)
 	}
-	chain := "a0: &a0 []\n"
-	for i := range 101 {
-		chain += fmt.Sprintf("a%d: &a%[1]d [*a%d]\n", i+1, i)
-	}
+	bomb, chain := aliases(40, "[*a%d, *a%[2]d]"), aliases(101, "[*a%d]")
 	deep := strings.Repeat("[", 101) + strings.Repeat("]", 101)
 	for text, want := range map[string]string{
 		bomb:                               "with its aliases expanded, the file is larger than 16 MB",

@@ -1,0 +1,179 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/h2c/h2c/gen/internal/spec"
+)
+
+type planner struct {
+	builder
+	*Plan
+	methods, files scope
+	named          map[*spec.Operation]Method
+}
+
+// New plans a spec's code.
+func New(s *spec.Spec) *Plan {
+	p := &planner{
+		Plan: &Plan{Spec: s},
+		builder: builder{
+			closedInputs: s.Server.ClosedInputs,
+			names:        newScope("Handlers", "NewServer", "Client", "NewClient"),
+			reserved:     map[*spec.Schema]string{},
+			built:        map[view]*Type{},
+		},
+		methods: newScope(),
+		named:   map[*spec.Operation]Method{},
+		files:   newScope("handlers"),
+	}
+	for _, named := range s.Types {
+		p.reserved[named] = p.names.claim(exported(named.Name))
+	}
+	for _, e := range s.Errors {
+		p.Errors = append(p.Errors, Error{p.names.claim("Err" + camel(e.Code)), e})
+	}
+	for _, named := range s.Types {
+		p.typeOf(named, hint{})
+	}
+	p.nameOperations()
+	p.planOperations()
+	p.settle()
+	return p.Plan
+}
+
+// nameOperations goes in the order of the names, so that moving an operation
+// cannot hand its calls to the handler of another with the same Go name.
+func (p *planner) nameOperations() {
+	var tools, resources, prompts []*spec.Operation
+	for _, t := range p.Spec.Tools {
+		tools = append(tools, &t.Operation)
+	}
+	for _, r := range p.Spec.Resources {
+		resources = append(resources, &r.Operation)
+	}
+	for _, prompt := range p.Spec.Prompts {
+		prompts = append(prompts, &prompt.Operation)
+	}
+	name := func(ops []*spec.Operation, kind, prefix string) {
+		slices.SortFunc(ops, func(a, b *spec.Operation) int { return cmp.Compare(b.Name, a.Name) }) // a_b before a-b
+		for _, op := range ops {
+			p.named[op] = p.method(prefix+op.Name, "the "+kind+" "+strconv.Quote(op.Name))
+		}
+	}
+	name(tools, "tool", "")
+	name(resources, "resource", "read_")
+	name(prompts, "prompt", "")
+}
+
+func (p *planner) planOperations() {
+	for _, t := range p.Spec.Tools {
+		op := p.operation(&t.Operation, toolShape(t))
+		if op.Tool = t; t.Output != nil {
+			op.Result = p.rootType(t.Output, op.Name, "Result", "is what "+op.Name+" returns.")
+		}
+		if len(t.Examples) > 0 {
+			op.Example = string(t.Examples[0].JSON())
+		}
+		p.Tools = append(p.Tools, op)
+	}
+	for _, r := range p.Spec.Resources {
+		op := p.operation(&r.Operation, ReturnsContents)
+		op.Resource = r
+		p.Resources = append(p.Resources, p.lookup(op, &r.Lookup))
+	}
+	for _, prompt := range p.Spec.Prompts {
+		op := p.operation(&prompt.Operation, ReturnsMessages)
+		op.Prompt = prompt
+		p.Prompts = append(p.Prompts, p.lookup(op, &prompt.Lookup))
+	}
+}
+
+func toolShape(t *spec.Tool) Shape {
+	switch {
+	case t.Output == nil:
+		return ReturnsContent
+	case t.Streams():
+		return ReturnsStream
+	case t.OwnContent:
+		return ReturnsBoth
+	}
+	return ReturnsResult
+}
+
+func (p *planner) method(name, subject string) Method {
+	return Method{Name: p.methods.claim(exported(name)), File: p.files.claim(fileName(name)), Subject: subject}
+}
+
+func (p *planner) operation(s *spec.Operation, shape Shape) *Operation {
+	op := &Operation{Spec: s, Method: p.named[s]}
+	op.Doc, op.Shape = s.Description, shape
+	op.Args = p.rootType(s.Input, op.Name, "Args", "holds the arguments of "+op.Name+".")
+	for _, form := range s.Forms {
+		name := op.Name + camel(form.Name)
+		op.Forms = append(op.Forms, Form{p.names.claim("Ask" + name), form, p.rootType(form, name, "Form", "is what the user answers.")})
+	}
+	return op
+}
+
+func (p *planner) lookup(op *Operation, l *spec.Lookup) *Operation {
+	op.Lookup = l
+	for _, argument := range l.Complete {
+		subject := "completion of " + strconv.Quote(argument) + " in " + op.Subject
+		m := p.method("complete_"+l.Name+"_"+argument, subject)
+		m.Shape = ReturnsCompletions
+		op.Completers = append(op.Completers, Completer{m, argument})
+	}
+	return op
+}
+
+// rootType builds a whole schema, under the name that handlers expect even if it needs none.
+func (p *planner) rootType(s *spec.Schema, owner, suffix, predicate string) *Type {
+	if s.Target().IsNamed() {
+		return p.typeOf(s.Target(), hint{})
+	}
+	name := p.names.claim(owner + suffix)
+	doc := name + " " + predicate
+	t := p.typeOf(s, hint{name: name, reserved: true, owner: owner, doc: doc})
+	p.Aliases = append(p.Aliases, Alias{name, cmp.Or(s.Description(), doc), t})
+	return t
+}
+
+// settle makes the decisions that need every type to be complete.
+func (p *planner) settle() {
+	for _, t := range p.all {
+		if t.Kind == Union {
+			settleUnion(t)
+		}
+	}
+	for _, t := range p.all {
+		if t.Kind == Union && undecidable(t) {
+			*t = Type{Kind: Raw, loose: true}
+		}
+	}
+	for _, t := range p.all {
+		settleFields(t)
+	}
+	var aliases []Alias
+	for _, named := range p.Spec.Types {
+		aliases = append(aliases, Alias{p.reserved[named], named.Description(), p.typeOf(named, hint{})})
+	}
+	aliases, p.Aliases = append(aliases, p.Aliases...), nil
+	seen, declared := map[*Type]bool{}, map[string]bool{}
+	for _, a := range aliases {
+		a.Type.find(seen, func(t *Type) bool {
+			if t.Name != "" {
+				p.Types, declared[t.Name] = append(p.Types, t), true
+			}
+			return false
+		})
+	}
+	inside := map[*Type]bool{}
+	for _, t := range p.Types {
+		p.nameValues(t)
+		boxCycles(t, inside)
+	}
+	p.Aliases = slices.DeleteFunc(aliases, func(a Alias) bool { return declared[a.Name] })
+}
