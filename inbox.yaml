@@ -20,6 +20,7 @@ errors:
   queue_full: {status: 429, description: "10,000 tasks are queued."}
   too_many_attempts: {status: 429, description: Too many wrong keys came from this address.}
   stopping: {status: 503, description: The inbox is finishing its tasks and accepts no new ones.}
+  node_unreachable: {status: 503, description: The node that has the task does not answer the hub.}
   storage: {status: 507, description: The disk is full or the database is damaged. Nothing was accepted.}
 
 types:
@@ -31,8 +32,8 @@ types:
   Failure:
     type: string
     enum: [cancelled, interrupted, expired, timeout, stalled, auth, rate_limit, api_error, budget, max_turns,
-      session_not_found, worker_error]
-    description: Why a task failed.
+      session_not_found, worker_error, lost]
+    description: Why a task failed. It is lost when its node stays silent or leaves the hub.
 
   Mode:
     type: string
@@ -97,6 +98,8 @@ types:
       status: {$ref: '#/types/Status'}
       title: {type: string, description: The start of its prompt.}
       submitted_by: {type: string, description: The name of the key that created it.}
+      project: {type: string, minLength: 1, description: "On a hub, the project that it is for."}
+      node: {type: string, minLength: 1, description: "On a hub, the node that has taken it."}
       permission_mode: {$ref: '#/types/Mode'}
       isolation: {$ref: '#/types/Isolation'}
       cwd: {type: string, description: "Its directory, relative to the project."}
@@ -133,13 +136,40 @@ types:
         description: The tool calls that a caller allowed.
         items: {$ref: '#/types/Decision'}
       changes: {$ref: '#/types/Changes'}
+      late: {$ref: '#/types/Late'}
     required: [id, status, title, submitted_by, permission_mode, isolation, cwd, created, exitCode, usage]
+
+  Late:
+    type: object
+    description: How a lost task really ended, as its node reported afterwards. Its changes and diff are the task's.
+    properties:
+      status: {$ref: '#/types/Status'}
+      failure: {$ref: '#/types/Failure'}
+      ended: {type: integer, description: "When, in epoch milliseconds."}
+      usage: {$ref: '#/types/Usage'}
+      result: {type: string, description: "When done, Claude's final answer. When failed, why."}
+    required: [status, ended, result]
+
+  Node:
+    type: object
+    description: An inbox that has joined a hub.
+    properties:
+      name: {type: string, description: Names it in task_create.}
+      projects: {type: array, description: The projects whose tasks it takes., items: {type: string}}
+      labels: {type: array, description: What task_create may ask for as label., items: {type: string}}
+      online: {type: boolean, description: Whether the hub has heard from it in the last few seconds.}
+      running: {type: integer, description: "How many tasks it runs, its own included."}
+      slots: {type: integer, description: How many it may run at once.}
+      paused: {type: string, minLength: 1, description: Why it takes no tasks.}
+      last_contact: {type: integer, description: "When the hub last heard from it, in epoch milliseconds."}
+    required: [name, projects, labels, online, running, slots, last_contact]
 
   Overview:
     type: object
     description: The inbox as one caller sees it.
     properties:
-      project: {type: string, description: The project's directory.}
+      project: {type: string, description: The project's directory. Empty on a hub.}
+      hub: {type: boolean, description: "Whether this is a hub, which has nodes."}
       caller: {type: string, description: The name of the caller's key.}
       scopes:
         type: array
@@ -150,7 +180,7 @@ types:
         description: How many tasks have each status.
         additionalProperties: {type: integer}
       paused: {type: string, minLength: 1, description: Why queued tasks are not being started.}
-    required: [project, caller, scopes, counts]
+    required: [project, hub, caller, scopes, counts]
 
   Event:
     description: One entry of a task's log. Ignore types that you don't know.
@@ -327,7 +357,12 @@ tools:
         skip_permissions: {type: boolean, default: false, description: The same as permission_mode bypass.}
         isolation: {$ref: '#/types/Isolation'}
         cwd: {type: string, default: "", description: A directory inside the project to work in.}
-        project: {type: string, default: "", description: "The project's name or path. Another project is refused."}
+        project:
+          type: string
+          default: ""
+          description: An inbox takes its own name or path, and refuses another. A hub with several needs one from node_list.
+        label: {type: string, default: "", description: "On a hub, run it only on a node with this label."}
+        node: {type: string, default: "", description: "On a hub, run it only on this node."}
         sessionId:
           type: string
           default: ""
@@ -360,7 +395,7 @@ tools:
       properties:
         task_id: {type: string, description: Names the task in every other call.}
         status: {const: created}
-        project: {type: string, description: The project's directory.}
+        project: {type: string, description: "The project's directory, or on a hub its name."}
         next: &next {type: string, minLength: 1, description: What to call next.}
       required: [task_id, status, project]
     examples:
@@ -526,7 +561,7 @@ tools:
       type: object
       properties:
         task_id: *task_id
-        part: {type: string, enum: [prompt, result, partial, input], description: Which text. input needs request_id.}
+        part: {type: string, enum: [prompt, result, partial, input, late], description: Which text. input needs request_id.}
         request_id: {type: string, default: "", description: The request whose input to read.}
         offset: *offset
         max_chars: *max_chars
@@ -539,9 +574,24 @@ tools:
         next: *next
       required: [text]
 
+  - name: node_list
+    title: List nodes
+    description: List the machines that take tasks from this hub, with their projects and load. An inbox has none.
+    http: {method: GET, path: /v1/nodes, scope: read}
+    annotations: *reads
+    inputSchema: {type: object, properties: {}}
+    outputSchema:
+      type: object
+      properties:
+        nodes:
+          type: array
+          description: By name.
+          items: {$ref: '#/types/Node'}
+      required: [nodes]
+
   - name: overview_stream
     title: Follow the inbox
-    description: An overview now, and another whenever a task is created or changes its status.
+    description: An overview now, and another whenever a task is created or changes its status, or a node changes.
     http: {method: GET, path: /v1/overview/stream, scope: read, stream: true}
     inputSchema: {type: object, properties: {}}
     outputSchema: {$ref: '#/types/Overview'}

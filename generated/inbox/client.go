@@ -68,6 +68,11 @@ func (c *Client) TaskText(ctx context.Context, args TaskTextArgs) (TaskTextResul
 	return toolserver.Call(ctx, c.rest, &routeTaskText, &args, codeTaskTextArgs, codeTaskTextResult)
 }
 
+// NodeList calls GET /v1/nodes.
+func (c *Client) NodeList(ctx context.Context, args NodeListArgs) (NodeListResult, error) {
+	return toolserver.Call(ctx, c.rest, &routeNodeList, &args, codeNodeListArgs, codeNodeListResult)
+}
+
 // OverviewStream calls GET /v1/overview/stream.
 func (c *Client) OverviewStream(ctx context.Context, args OverviewStreamArgs) (toolserver.Stream[Overview], error) {
 	return toolserver.CallStream(ctx, c.rest, &routeOverviewStream, &args, codeOverviewStreamArgs, codeOverview)

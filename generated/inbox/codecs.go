@@ -17,7 +17,7 @@ func (v Failure) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeFai
 func (v *Failure) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeFailure) }
 
 func codeFailure(c *wire.Codec, v *Failure) {
-	wire.Enum(c, v, FailureCancelled, FailureInterrupted, FailureExpired, FailureTimeout, FailureStalled, FailureAuth, FailureRateLimit, FailureAPIError, FailureBudget, FailureMaxTurns, FailureSessionNotFound, FailureWorkerError)
+	wire.Enum(c, v, FailureCancelled, FailureInterrupted, FailureExpired, FailureTimeout, FailureStalled, FailureAuth, FailureRateLimit, FailureAPIError, FailureBudget, FailureMaxTurns, FailureSessionNotFound, FailureWorkerError, FailureLost)
 }
 
 func (v Mode) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeMode) }
@@ -121,6 +121,14 @@ func codeTask(c *wire.Codec, v *Task) {
 	wire.Required(c, "status", &v.Status, codeStatus)
 	wire.Required(c, "title", &v.Title, wire.String)
 	wire.Required(c, "submitted_by", &v.SubmittedBy, wire.String)
+	wire.Omittable(c, "project", &v.Project, v.Project != "", func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	wire.Omittable(c, "node", &v.Node, v.Node != "", func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
 	wire.Required(c, "permission_mode", &v.PermissionMode, codeMode)
 	wire.Required(c, "isolation", &v.Isolation, codeIsolation)
 	wire.Required(c, "cwd", &v.Cwd, wire.String)
@@ -171,7 +179,8 @@ func codeTask(c *wire.Codec, v *Task) {
 		wire.List(c, v, codeDecision)
 	})
 	wire.Pointer(c, "changes", &v.Changes, codeChanges)
-	c.ClosedInput("id", "status", "title", "submitted_by", "permission_mode", "isolation", "cwd", "branch", "sessionId", "created", "started", "ended", "exitCode", "usage", "failure", "blocked_by", "blocked_reason", "result", "partial", "stderr", "pending", "denied", "approved", "changes")
+	wire.Pointer(c, "late", &v.Late, codeLate)
+	c.ClosedInput("id", "status", "title", "submitted_by", "project", "node", "permission_mode", "isolation", "cwd", "branch", "sessionId", "created", "started", "ended", "exitCode", "usage", "failure", "blocked_by", "blocked_reason", "result", "partial", "stderr", "pending", "denied", "approved", "changes", "late")
 	c.End()
 }
 
@@ -243,6 +252,50 @@ func codeDecisionBy(c *wire.Codec, v *DecisionBy) {
 	wire.Enum(c, v, DecisionByCaller, DecisionByMode, DecisionBySettings, DecisionByExpiry, DecisionByWithdrawn)
 }
 
+func (v Late) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeLate) }
+
+func (v *Late) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeLate) }
+
+func codeLate(c *wire.Codec, v *Late) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "status", &v.Status, codeStatus)
+	wire.Omittable(c, "failure", &v.Failure, v.Failure != "", codeFailure)
+	wire.Required(c, "ended", &v.Ended, wire.Int)
+	wire.Pointer(c, "usage", &v.Usage, codeUsage)
+	wire.Required(c, "result", &v.Result, wire.String)
+	c.ClosedInput("status", "failure", "ended", "usage", "result")
+	c.End()
+}
+
+func (v Node) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeNode) }
+
+func (v *Node) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeNode) }
+
+func codeNode(c *wire.Codec, v *Node) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "name", &v.Name, wire.String)
+	wire.Required(c, "projects", &v.Projects, func(c *wire.Codec, v *[]string) {
+		wire.List(c, v, wire.String)
+	})
+	wire.Required(c, "labels", &v.Labels, func(c *wire.Codec, v *[]string) {
+		wire.List(c, v, wire.String)
+	})
+	wire.Required(c, "online", &v.Online, wire.Bool)
+	wire.Required(c, "running", &v.Running, wire.Int)
+	wire.Required(c, "slots", &v.Slots, wire.Int)
+	wire.Omittable(c, "paused", &v.Paused, v.Paused != "", func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	wire.Required(c, "last_contact", &v.LastContact, wire.Int)
+	c.ClosedInput("name", "projects", "labels", "online", "running", "slots", "paused", "last_contact")
+	c.End()
+}
+
 func (v Overview) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeOverview) }
 
 func (v *Overview) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, v, codeOverview) }
@@ -252,6 +305,7 @@ func codeOverview(c *wire.Codec, v *Overview) {
 		return
 	}
 	wire.Required(c, "project", &v.Project, wire.String)
+	wire.Required(c, "hub", &v.Hub, wire.Bool)
 	wire.Required(c, "caller", &v.Caller, wire.String)
 	wire.Required(c, "scopes", &v.Scopes, func(c *wire.Codec, v *[]string) {
 		wire.List(c, v, wire.String)
@@ -263,7 +317,7 @@ func codeOverview(c *wire.Codec, v *Overview) {
 		wire.String(c, v)
 		wire.MinLength(c, *v, 1)
 	})
-	c.ClosedInput("project", "caller", "scopes", "counts", "paused")
+	c.ClosedInput("project", "hub", "caller", "scopes", "counts", "paused")
 	c.End()
 }
 
@@ -488,6 +542,8 @@ func codeTaskCreateArgs(c *wire.Codec, v *TaskCreateArgs) {
 	wire.Omittable(c, "isolation", &v.Isolation, v.Isolation != "", codeIsolation)
 	wire.Default(c, "cwd", &v.Cwd, true, `""`, wire.String)
 	wire.Default(c, "project", &v.Project, true, `""`, wire.String)
+	wire.Default(c, "label", &v.Label, true, `""`, wire.String)
+	wire.Default(c, "node", &v.Node, true, `""`, wire.String)
 	wire.Default(c, "sessionId", &v.SessionID, true, `""`, wire.String)
 	wire.Default(c, "idempotency_key", &v.IdempotencyKey, true, `""`, func(c *wire.Codec, v *string) {
 		wire.String(c, v)
@@ -513,7 +569,7 @@ func codeTaskCreateArgs(c *wire.Codec, v *TaskCreateArgs) {
 		wire.Min(c, *v, 1)
 		wire.Max(c, *v, 31536000)
 	})
-	c.ClosedInput("prompt", "permission_mode", "skip_permissions", "isolation", "cwd", "project", "sessionId", "idempotency_key", "model", "max_turns", "max_budget_usd", "timeout_seconds")
+	c.ClosedInput("prompt", "permission_mode", "skip_permissions", "isolation", "cwd", "project", "label", "node", "sessionId", "idempotency_key", "model", "max_turns", "max_budget_usd", "timeout_seconds")
 	c.End()
 }
 
@@ -854,7 +910,7 @@ func (v *TaskTextArgsPart) UnmarshalJSON(data []byte) error {
 }
 
 func codeTaskTextArgsPart(c *wire.Codec, v *TaskTextArgsPart) {
-	wire.Enum(c, v, TaskTextArgsPartPrompt, TaskTextArgsPartResult, TaskTextArgsPartPartial, TaskTextArgsPartInput)
+	wire.Enum(c, v, TaskTextArgsPartPrompt, TaskTextArgsPartResult, TaskTextArgsPartPartial, TaskTextArgsPartInput, TaskTextArgsPartLate)
 }
 
 func (v TaskTextResult) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeTaskTextResult) }
@@ -877,6 +933,37 @@ func codeTaskTextResult(c *wire.Codec, v *TaskTextResult) {
 		wire.MinLength(c, *v, 1)
 	})
 	c.ClosedInput("text", "next_offset", "next")
+	c.End()
+}
+
+func (v NodeListArgs) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeNodeListArgs) }
+
+func (v *NodeListArgs) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeNodeListArgs)
+}
+
+func codeNodeListArgs(c *wire.Codec, v *NodeListArgs) {
+	if !c.Object() {
+		return
+	}
+	c.ClosedInput()
+	c.End()
+}
+
+func (v NodeListResult) MarshalJSON() ([]byte, error) { return wire.Marshal(&v, codeNodeListResult) }
+
+func (v *NodeListResult) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeNodeListResult)
+}
+
+func codeNodeListResult(c *wire.Codec, v *NodeListResult) {
+	if !c.Object() {
+		return
+	}
+	wire.Required(c, "nodes", &v.Nodes, func(c *wire.Codec, v *[]Node) {
+		wire.List(c, v, codeNode)
+	})
+	c.ClosedInput("nodes")
 	c.End()
 }
 

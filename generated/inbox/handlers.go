@@ -50,9 +50,13 @@ type Handlers interface {
 	//
 	// Read a task's prompt, its answer, its text so far or a request's input, a page at a time.
 	TaskText(ctx context.Context, args TaskTextArgs) (TaskTextResult, error)
+	// NodeList handles the tool "node_list".
+	//
+	// List the machines that take tasks from this hub, with their projects and load. An inbox has none.
+	NodeList(ctx context.Context, args NodeListArgs) (NodeListResult, error)
 	// OverviewStream handles the tool "overview_stream".
 	//
-	// An overview now, and another whenever a task is created or changes its status.
+	// An overview now, and another whenever a task is created or changes its status, or a node changes.
 	OverviewStream(ctx context.Context, args OverviewStreamArgs) (toolserver.Stream[Overview], error)
 	// SignInCode handles the tool "sign_in_code".
 	//
@@ -94,6 +98,8 @@ const (
 	ErrTooManyAttempts toolserver.Code = "too_many_attempts"
 	// The inbox is finishing its tasks and accepts no new ones.
 	ErrStopping toolserver.Code = "stopping"
+	// The node that has the task does not answer the hub.
+	ErrNodeUnreachable toolserver.Code = "node_unreachable"
 	// The disk is full or the database is damaged. Nothing was accepted.
 	ErrStorage toolserver.Code = "storage"
 )

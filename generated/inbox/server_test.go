@@ -61,3 +61,7 @@ func (s standIn) TaskDiff(ctx context.Context, args TaskDiffArgs) (TaskDiffResul
 func (s standIn) TaskText(ctx context.Context, args TaskTextArgs) (TaskTextResult, error) {
 	return TaskTextResult{}, s.calls.Record("task_text", args)
 }
+
+func (s standIn) NodeList(ctx context.Context, args NodeListArgs) (NodeListResult, error) {
+	return NodeListResult{}, s.calls.Record("node_list", args)
+}

@@ -15,7 +15,7 @@ const (
 	StatusFailed  Status = "failed"
 )
 
-// Failure: Why a task failed.
+// Failure: Why a task failed. It is lost when its node stays silent or leaves the hub.
 type Failure string
 
 const (
@@ -31,6 +31,7 @@ const (
 	FailureMaxTurns        Failure = "max_turns"
 	FailureSessionNotFound Failure = "session_not_found"
 	FailureWorkerError     Failure = "worker_error"
+	FailureLost            Failure = "lost"
 )
 
 // Mode: Who answers for tool calls. approve (the default): the caller, for whatever Claude Code
@@ -127,6 +128,10 @@ type Task struct {
 	Title string
 	// The name of the key that created it.
 	SubmittedBy string
+	// On a hub, the project that it is for.
+	Project string
+	// On a hub, the node that has taken it.
+	Node string
 	// Who answers for tool calls. approve (the default): the caller, for whatever Claude Code would ask
 	// a person. approve_all: the caller, for every call. accept_edits: as approve, but edits inside the
 	// project go through. read_only: nobody; only reading and searching inside the project go through.
@@ -151,7 +156,7 @@ type Task struct {
 	ExitCode *int64
 	// Null until Claude Code has reported it.
 	Usage *Usage
-	// Why a task failed.
+	// Why a task failed. It is lost when its node stays silent or leaves the hub.
 	Failure Failure
 	// While queued, the tasks that it waits for.
 	BlockedBy []string
@@ -171,6 +176,9 @@ type Task struct {
 	Approved []Decision
 	// What changed in the task's checkout while it ran. Needs git.
 	Changes *Changes
+	// How a lost task really ended, as its node reported afterwards. Its changes and diff are the
+	// task's.
+	Late *Late
 }
 
 // PermissionRequest: A tool call, a question (AskUserQuestion) or a plan (ExitPlanMode) that waits
@@ -231,10 +239,47 @@ const (
 	DecisionByWithdrawn DecisionBy = "withdrawn"
 )
 
+// Late: How a lost task really ended, as its node reported afterwards. Its changes and diff are the
+// task's.
+type Late struct {
+	// Only done and failed are final. A waiting task needs an answer.
+	Status Status
+	// Why a task failed. It is lost when its node stays silent or leaves the hub.
+	Failure Failure
+	// When, in epoch milliseconds.
+	Ended int64
+	// What this task alone used.
+	Usage *Usage
+	// When done, Claude's final answer. When failed, why.
+	Result string
+}
+
+// Node: An inbox that has joined a hub.
+type Node struct {
+	// Names it in task_create.
+	Name string
+	// The projects whose tasks it takes.
+	Projects []string
+	// What task_create may ask for as label.
+	Labels []string
+	// Whether the hub has heard from it in the last few seconds.
+	Online bool
+	// How many tasks it runs, its own included.
+	Running int64
+	// How many it may run at once.
+	Slots int64
+	// Why it takes no tasks.
+	Paused string
+	// When the hub last heard from it, in epoch milliseconds.
+	LastContact int64
+}
+
 // Overview: The inbox as one caller sees it.
 type Overview struct {
-	// The project's directory.
+	// The project's directory. Empty on a hub.
 	Project string
+	// Whether this is a hub, which has nodes.
+	Hub bool
 	// The name of the caller's key.
 	Caller string
 	// What the caller may do: read, submit, approve.
@@ -356,7 +401,7 @@ type Done struct {
 type Failed struct {
 	// Why, in a sentence.
 	Reason string
-	// Why a task failed.
+	// Why a task failed. It is lost when its node stays silent or leaves the hub.
 	Failure Failure
 	// The end of what a worker that died wrote to stderr.
 	Stderr string
@@ -382,8 +427,13 @@ type TaskCreateArgs struct {
 	Isolation Isolation
 	// A directory inside the project to work in.
 	Cwd string
-	// The project's name or path. Another project is refused.
+	// An inbox takes its own name or path, and refuses another. A hub with several needs one from
+	// node_list.
 	Project string
+	// On a hub, run it only on a node with this label.
+	Label string
+	// On a hub, run it only on this node.
+	Node string
 	// Continue this conversation, in the directory or worktree where it began.
 	SessionID string
 	// Sending the same request with the same key again returns the first task.
@@ -402,7 +452,7 @@ type TaskCreateArgs struct {
 type TaskCreateResult struct {
 	// Names the task in every other call.
 	TaskID string
-	// The project's directory.
+	// The project's directory, or on a hub its name.
 	Project string
 	// What to call next.
 	Next string
@@ -548,6 +598,7 @@ const (
 	TaskTextArgsPartResult  TaskTextArgsPart = "result"
 	TaskTextArgsPartPartial TaskTextArgsPart = "partial"
 	TaskTextArgsPartInput   TaskTextArgsPart = "input"
+	TaskTextArgsPartLate    TaskTextArgsPart = "late"
 )
 
 // TaskTextResult is what TaskText returns.
@@ -558,6 +609,15 @@ type TaskTextResult struct {
 	NextOffset int64
 	// What to call next.
 	Next string
+}
+
+// NodeListArgs holds the arguments of NodeList.
+type NodeListArgs struct{}
+
+// NodeListResult is what NodeList returns.
+type NodeListResult struct {
+	// By name.
+	Nodes []Node
 }
 
 // OverviewStreamArgs holds the arguments of OverviewStream.

@@ -17,6 +17,7 @@ type Handlers struct {
 	Store   *store.Store
 	Queue   Queue
 	Guard   *access.Guard
+	Nodes   func() []api.Node // nil, except on a hub
 }
 
 var _ api.Handlers = (*Handlers)(nil)

@@ -35,6 +35,8 @@ func (a *app) run() *cobra.Command {
 	flags.StringVar(&create.SessionID, "session", "", "continue this conversation")
 	flags.StringVar(&create.Cwd, "cwd", "", "a directory inside the project to work in")
 	flags.StringVar(&create.Project, "project", "", "the project that it is meant for")
+	flags.StringVar(&create.Label, "label", "", "on a hub, run it only on a node with this label")
+	flags.StringVar(&create.Node, "node", "", "on a hub, run it only on this node")
 	flags.StringVar(&create.Model, "model", "", "a model's name or alias")
 	flags.Int64Var(&create.MaxTurns, "max-turns", 0, "fail after this many calls to the model")
 	flags.Float64Var(&create.MaxBudgetUSD, "max-budget-usd", 0, "fail once it has cost this much")
