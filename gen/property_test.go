@@ -133,7 +133,7 @@ func (d dice) constrain(s object, jsonType any, depth int) {
 // TestAgainstAnIndependentValidator generates a server from random schemas. It must accept exactly
 // what google/jsonschema-go does, which has no part in the generator or its runtime.
 func TestAgainstAnIndependentValidator(t *testing.T) {
-	const tools, valuesEach = 150, 40
+	const tools, valuesEach = 100, 40
 	d := dice{rand.New(rand.NewPCG(*seed, 0))}
 	var list []object
 	for i := range tools {

@@ -45,6 +45,9 @@ func (r *Report) Flawf(at Pos, format string, args ...any) {
 	}
 }
 
+// Crowded reports whether there are so many findings that a search for suggestions is no longer worth its time.
+func (r *Report) Crowded() bool { return len(r.findings) >= 100 }
+
 // Failed reports whether there is an error.
 func (r *Report) Failed() bool { return r.failed }
 
@@ -62,14 +65,12 @@ func (r *Report) String() string {
 
 // Suggest returns `; did you mean "x"?` if word is a near miss of a candidate, and otherwise "".
 func Suggest(word string, candidates []string) string {
-	fold := strings.NewReplacer("_", "", "-", "")
-	folded := strings.ToLower(fold.Replace(word))
 	best, limit := "", min(utf8.RuneCountInString(word)/3, 2)
 	for _, candidate := range candidates {
 		if max(len(candidate)-len(word), len(word)-len(candidate)) > 4 || len(word) > 100 {
 			continue
 		}
-		if d := distance([]rune(folded), []rune(strings.ToLower(fold.Replace(candidate)))); d <= limit {
+		if d := distance(fold(word), fold(candidate)); d <= limit {
 			best, limit = candidate, d-1
 		}
 	}
@@ -77,6 +78,11 @@ func Suggest(word string, candidates []string) string {
 		return ""
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// fold drops the differences between snake_case, kebab-case and camelCase.
+func fold(word string) []rune {
+	return slices.DeleteFunc([]rune(strings.ToLower(word)), func(r rune) bool { return r == '_' || r == '-' })
 }
 
 // Hint is like [Suggest], but lists the candidates when none is near.

@@ -60,7 +60,7 @@ func reportSyntax(data []byte, failure error, r *Report) {
 		_, text, _ = strings.Cut(text, ": ")
 	}
 	indent := len(lines[i]) - len(bytes.TrimLeft(lines[i], " "))
-	r.Errorf(Pos{i + 1, indent + 1}, "invalid YAML: %s", text)
+	r.Errorf(Pos{i + 1, indent + 1}, "invalid YAML: %s, in %.60q", text, bytes.TrimRight(lines[i][indent:], "\r\n"))
 }
 
 func position(n *yaml.Node) Pos { return Pos{n.Line, n.Column} }

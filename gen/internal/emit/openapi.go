@@ -133,7 +133,7 @@ func (a api) argument(t *spec.Tool, p spec.Sub) *jsonschema.Schema {
 // mustSend reports whether a REST caller has to give an argument.
 func mustSend(t *spec.Tool, argument string) bool {
 	_, hasDefault := t.HTTP.Defaults[argument]
-	return slices.Contains(t.Input.Required(), argument) && !hasDefault || place(t, argument) == inPath
+	return t.Input.Requires(argument) && !hasDefault || place(t, argument) == inPath
 }
 
 func (a api) parameters(t *spec.Tool) *doc.Node {

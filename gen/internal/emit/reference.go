@@ -126,13 +126,9 @@ func (p *page) shape(heading string, s *spec.Schema, route *spec.Route) {
 }
 
 func (p *page) fields(prefix string, s *spec.Schema, route *spec.Route) {
-	required := map[string]bool{}
-	for _, name := range s.Required() {
-		required[name] = true
-	}
 	for _, f := range s.Properties() {
 		kind, notes := typeOf(f.Schema), limits(f.Schema)
-		if required[f.Key] {
+		if s.Requires(f.Key) {
 			kind += ", required"
 		}
 		if route != nil {

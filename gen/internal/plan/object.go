@@ -17,7 +17,7 @@ var wideners = []string{
 
 func (b *builder) object(v view, h hint) (*Type, []string) {
 	s := v.schema
-	properties, required, widened := gather(s, map[*spec.Schema]bool{})
+	properties, required, widened := gather(s)
 	additional := s.Sub("additionalProperties")
 	if s.Has("patternProperties") { // then additionalProperties applies to only some of the other members
 		additional = nil
@@ -26,7 +26,7 @@ func (b *builder) object(v view, h hint) (*Type, []string) {
 	if additional != nil {
 		handled = append(handled, "additionalProperties")
 	}
-	if !slices.ContainsFunc(s.Required(), func(name string) bool { return s.Get("properties").Get(name) == nil }) {
+	if !slices.ContainsFunc(s.Required(), func(name string) bool { return s.Property(name) == nil }) {
 		handled = append(handled, "required")
 	} else {
 		widened = true
@@ -62,8 +62,8 @@ func (b *builder) object(v view, h hint) (*Type, []string) {
 }
 
 // gather collects the properties of s and of the schemas that apply beside it, through $ref and allOf.
-func gather(s *spec.Schema, seen map[*spec.Schema]bool) (properties []spec.Sub, required map[string]bool, widened bool) {
-	required, declared := map[string]bool{}, map[string]bool{}
+func gather(s *spec.Schema) (properties []spec.Sub, required map[string]bool, widened bool) {
+	required, declared, seen := map[string]bool{}, map[string]bool{}, map[*spec.Schema]bool{}
 	var visit func(part *spec.Schema)
 	visit = func(part *spec.Schema) {
 		if part == nil || seen[part] {
@@ -121,7 +121,7 @@ func constant(s *spec.Schema) (*Type, any) {
 func settleFields(t *Type) {
 	for _, f := range t.Fields {
 		fallback := f.schema.Default()
-		if fallback != nil && (fallback.Is(doc.Object) || len(fallback.Items) > 0) && f.Type.find(map[*Type]bool{}, t.is) {
+		if fallback != nil && (fallback.Is(doc.Object) || len(fallback.Items) > 0) && f.Type.contains(t) {
 			fallback = nil // reading it could need the same default again, without end
 		}
 		switch {
@@ -137,8 +137,6 @@ func settleFields(t *Type) {
 		}
 	}
 }
-
-func (t *Type) is(other *Type) bool { return t == other }
 
 // boxCycles turns a field into a pointer wherever a struct would contain itself by value.
 func boxCycles(t *Type, inside map[*Type]bool) {

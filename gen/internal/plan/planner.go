@@ -36,7 +36,7 @@ func New(s *spec.Spec) *Plan {
 		p.Errors = append(p.Errors, Error{p.names.claim("Err" + camel(e.Code)), e})
 	}
 	for _, named := range s.Types {
-		p.typeOf(named, hint{})
+		p.Aliases = append(p.Aliases, Alias{p.reserved[named], named.Description(), p.typeOf(named, hint{})})
 	}
 	p.nameOperations()
 	p.planOperations()
@@ -143,6 +143,11 @@ func (p *planner) rootType(s *spec.Schema, owner, suffix, predicate string) *Typ
 
 // settle makes the decisions that need every type to be complete.
 func (p *planner) settle() {
+	var roots []*Type
+	for _, a := range p.Aliases {
+		roots = append(roots, a.Type)
+	}
+	spreadLooseness(roots)
 	for _, t := range p.all {
 		if t.Kind == Union {
 			settleUnion(t)
@@ -156,24 +161,22 @@ func (p *planner) settle() {
 	for _, t := range p.all {
 		settleFields(t)
 	}
-	var aliases []Alias
-	for _, named := range p.Spec.Types {
-		aliases = append(aliases, Alias{p.reserved[named], named.Description(), p.typeOf(named, hint{})})
-	}
-	aliases, p.Aliases = append(aliases, p.Aliases...), nil
-	seen, declared := map[*Type]bool{}, map[string]bool{}
-	for _, a := range aliases {
-		a.Type.find(seen, func(t *Type) bool {
+	p.declareUsed(roots)
+}
+
+// declareUsed lists the types to declare, and keeps as aliases only the names that none of them took.
+func (p *planner) declareUsed(roots []*Type) {
+	seen, declared, inside := map[*Type]bool{}, map[string]bool{}, map[*Type]bool{}
+	for _, root := range roots {
+		root.walk(seen, func(t *Type) {
 			if t.Name != "" {
 				p.Types, declared[t.Name] = append(p.Types, t), true
 			}
-			return false
 		})
 	}
-	inside := map[*Type]bool{}
 	for _, t := range p.Types {
 		p.nameValues(t)
 		boxCycles(t, inside)
 	}
-	p.Aliases = slices.DeleteFunc(aliases, func(a Alias) bool { return declared[a.Name] })
+	p.Aliases = slices.DeleteFunc(p.Aliases, func(a Alias) bool { return declared[a.Name] })
 }

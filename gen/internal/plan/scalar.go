@@ -22,14 +22,14 @@ func valuesKeyword(s *spec.Schema) string {
 
 // stringValues returns the strings of an enum that is spelled as alternatives, each a const with a title.
 func stringValues(s *spec.Schema) (values []*doc.Node) {
+	seen := map[string]bool{}
 	for _, alternative := range s.Subs(alternativesKeyword(s)) {
 		value := alternative.Get("const")
 		others := slices.DeleteFunc(alternative.Constraints(""), func(keyword string) bool { return keyword == "type" })
-		repeated := slices.ContainsFunc(values, func(v *doc.Node) bool { return v.Text == value.Str() })
-		if !value.Is(doc.String) || len(others) > 1 || !alternative.Allows("string") || repeated {
+		if !value.Is(doc.String) || len(others) > 1 || !alternative.Allows("string") || seen[value.Text] {
 			return nil
 		}
-		values = append(values, value)
+		values, seen[value.Text] = append(values, value), true
 	}
 	return values
 }

@@ -169,23 +169,46 @@ func (t *Type) Parts() (parts []*Type) {
 	return parts
 }
 
-// find reports whether t or anything that it is made of matches. It visits each type in seen at most once.
-func (t *Type) find(seen map[*Type]bool, match func(*Type) bool) bool {
+// walk visits t and all that it is made of, apart from the types in seen, and adds them to seen.
+func (t *Type) walk(seen map[*Type]bool, visit func(*Type)) {
 	if seen[t] {
-		return false
+		return
 	}
-	if seen[t] = true; match(t) {
-		return true
-	}
+	seen[t] = true
+	visit(t)
 	for _, part := range t.Parts() {
-		if part.find(seen, match) {
-			return true
-		}
+		part.walk(seen, visit)
 	}
-	return false
+}
+
+// contains reports whether t is, or is made of, another type.
+func (t *Type) contains(other *Type) (found bool) {
+	t.walk(map[*Type]bool{}, func(part *Type) { found = found || part == other })
+	return found
 }
 
 // Loose reports whether the codec leaves some keyword of the schema to package schemacheck.
-func (t *Type) Loose() bool {
-	return t.find(map[*Type]bool{}, func(t *Type) bool { return t.loose })
+func (t *Type) Loose() bool { return t.loose }
+
+// spreadLooseness marks as loose every type that is made of a loose one.
+func spreadLooseness(roots []*Type) {
+	users, seen := map[*Type][]*Type{}, map[*Type]bool{}
+	var queue []*Type
+	for _, root := range roots {
+		root.walk(seen, func(t *Type) {
+			for _, part := range t.Parts() {
+				users[part] = append(users[part], t)
+			}
+			if t.loose {
+				queue = append(queue, t)
+			}
+		})
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, user := range users[queue[0]] {
+			if !user.loose {
+				user.loose, queue = true, append(queue, user)
+			}
+		}
+	}
 }

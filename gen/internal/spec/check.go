@@ -44,14 +44,9 @@ func (l *loader) checkRequired(s *Schema) {
 	if s.partial || s.Ref != nil || s.Has(inPlace...) || s.Has("patternProperties") || !s.Has("properties") && !s.input {
 		return
 	}
-	var declared []string
-	known := map[string]bool{}
-	for _, p := range s.Subs("properties") {
-		declared, known[p.Key] = append(declared, p.Key), true
-	}
 	for _, name := range s.Get("required").Elements() {
-		if !known[name.Text] {
-			l.Flawf(name.Pos, "required names %q, which is not a property%s", name.Text, doc.Hint(name.Text, declared))
+		if s.Property(name.Text) == nil {
+			l.Flawf(name.Pos, "required names %q, which is not a property%s", name.Text, l.propertyHint(s, name.Text))
 			s.partial = true
 		}
 	}
@@ -128,7 +123,7 @@ func (l *loader) checkPortable(t *Tool) {
 			l.Warnf(m.Pos, "model APIs reject an argument name that is not 1 to %d of A-Z, a-z, 0-9, _, . and -", maxToolName)
 		}
 	}
-	if t.Output != nil && !t.Output.IsOnly("object") {
+	if t.Output != nil && !t.Output.IsOnly("object") && !l.Failed() {
 		l.Warnf(t.Output.Pos, "clients before MCP 2026-07-28 reject an outputSchema without type: object")
 	}
 }
@@ -162,10 +157,17 @@ func (l *loader) argument(op *Operation, name string, at doc.Pos) *Schema {
 	if s := op.Input.Property(name); s != nil {
 		return s
 	}
+	l.Errorf(at, "%q is not an argument of %q%s", name, op.Name, l.propertyHint(op.Input, name))
+	return nil
+}
+
+func (l *loader) propertyHint(s *Schema, name string) string {
+	if l.Crowded() {
+		return ""
+	}
 	var declared []string
-	for _, p := range op.Input.Properties() {
+	for _, p := range s.Properties() {
 		declared = append(declared, p.Key)
 	}
-	l.Errorf(at, "%q is not an argument of %q%s", name, op.Name, doc.Hint(name, declared))
-	return nil
+	return doc.Hint(name, declared)
 }

@@ -1,11 +1,13 @@
 package spec
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/wire"
 )
 
 const typesPrefix = "#/types/"
@@ -28,13 +30,14 @@ func (l *loader) link() {
 	for _, s := range l.schemas {
 		if ref := s.Get("$ref"); ref != nil {
 			if s.Ref = l.resolve(s.root, ref.Text); s.Ref == nil {
-				l.dangling(s, ref)
+				l.Flawf(ref.Pos, "$ref %q points to no schema%s", ref.Text, l.refHint(s.root, ref.Text))
+				s.Members = s.Without("$ref").Members
 			}
 		}
 	}
-	state := map[*Schema]visit{}
+	lengths := map[*Schema]int{}
 	for _, s := range l.schemas {
-		l.cutLoops(s, state)
+		l.cutChains(s, lengths)
 	}
 	for _, s := range l.schemas {
 		markParts(s)
@@ -60,53 +63,55 @@ func (l *loader) resolve(root *Schema, ref string) *Schema {
 	return l.places[place{root.root, root.pointer + fragment}]
 }
 
-func (l *loader) dangling(s *Schema, ref *doc.Node) {
+// refHint says what a $ref that points to nothing may have meant.
+func (l *loader) refHint(root *Schema, ref string) string {
+	if l.Crowded() {
+		return ""
+	}
 	var targets []string
 	for _, name := range l.typeNames {
 		targets = append(targets, typesPrefix+name)
 	}
-	for _, sub := range s.root.subs {
+	for _, sub := range root.subs {
 		if sub.Name != "" {
 			targets = append(targets, "#"+sub.pointer)
 		}
 	}
-	last := ref.Text[strings.LastIndexAny(ref.Text, "#/")+1:]
-	hint := doc.Suggest(ref.Text, targets)
-	if hint == "" {
-		hint = doc.Suggest(typesPrefix+last, targets)
+	last := ref[strings.LastIndexAny(ref, "#/")+1:]
+	hint := cmp.Or(doc.Suggest(ref, targets), doc.Suggest(typesPrefix+last, targets))
+	if hint == "" && !strings.HasPrefix(ref, "#") {
+		return "; other files and URLs are not read"
 	}
-	if hint == "" && !strings.HasPrefix(ref.Text, "#") {
-		hint = "; other files and URLs are not read"
-	}
-	l.Flawf(ref.Pos, "$ref %q points to no schema%s", ref.Text, hint)
-	s.Members = s.Without("$ref").Members
+	return hint
 }
 
-type visit int
+// unfinished marks a schema whose chain is being measured.
+const unfinished = -1
 
-const (
-	visiting visit = iota + 1
-	visited
-)
-
-// cutLoops finds schemas that apply themselves to the same value, which no validator can finish.
-// It reports whether s closes such a loop.
-func (l *loader) cutLoops(s *Schema, state map[*Schema]visit) bool {
-	if state[s] != 0 {
-		return state[s] == visiting
+// cutChains returns how many schemas in a row apply to the same value, starting with s.
+// It removes a $ref that makes such a chain endless or too long.
+func (l *loader) cutChains(s *Schema, lengths map[*Schema]int) int {
+	if length, seen := lengths[s]; seen {
+		return length
 	}
-	state[s] = visiting
-	if s.Ref != nil && l.cutLoops(s.Ref, state) {
-		l.Errorf(s.Get("$ref").Pos, "this $ref leads back to itself without passing through a property or an item")
-		s.Ref, s.Members = nil, s.Without("$ref").Members
+	lengths[s] = unfinished
+	longest, loops := 0, false
+	if s.Ref != nil {
+		if longest = l.cutChains(s.Ref, lengths); longest == unfinished || longest >= wire.MaxDepth {
+			l.Errorf(s.Get("$ref").Pos, "this $ref leads back to itself, or on for %d steps, without passing through a property or an item", wire.MaxDepth)
+			s.Ref, s.Members, longest = nil, s.Without("$ref").Members, 0
+		}
 	}
 	for _, sub := range s.subs {
 		if slices.Contains(inPlace, sub.Keyword) {
-			l.cutLoops(sub.Schema, state)
+			length := l.cutChains(sub.Schema, lengths)
+			longest, loops = max(longest, length), loops || length == unfinished
 		}
 	}
-	state[s] = visited
-	return false
+	if lengths[s] = longest + 1; loops {
+		return unfinished // for the $ref that led here to be cut
+	}
+	return lengths[s]
 }
 
 // markParts finds the schemas that share a value with others, where refusing unknown fields would change the meaning.

@@ -57,6 +57,20 @@ func (l *loader) readKeywords(s *Schema) {
 		l.readSubs(s, m)
 	}
 	coerceValues(s)
+	s.index()
+}
+
+func (s *Schema) index() {
+	if !s.Has("properties", "required") {
+		return
+	}
+	s.properties, s.required = map[string]*Schema{}, map[string]bool{}
+	for _, p := range s.Subs("properties") {
+		s.properties[p.Key] = p.Schema
+	}
+	for _, name := range texts(s.Get("required")) {
+		s.required[name] = true
+	}
 }
 
 func (l *loader) unknownKeyword(m doc.Member) {

@@ -58,7 +58,7 @@ func (l *loader) checkPath(t *Tool) bool {
 			name = strings.TrimSuffix(name, "}")
 			ok = ok && !slices.Contains(r.PathArguments, name)
 			r.PathArguments = append(r.PathArguments, name)
-			if l.argument(&t.Operation, name, r.At("path")) != nil && !slices.Contains(t.Input.Required(), name) {
+			if l.argument(&t.Operation, name, r.At("path")) != nil && !t.Input.Requires(name) {
 				l.Errorf(r.At("path"), "%q is in the path, so it must be required", name)
 			}
 		} else if strings.Map(keepNameRune, segment) != strings.NewReplacer(":", "", "~", "", "@", "").Replace(segment) {
@@ -76,12 +76,14 @@ func (l *loader) checkPath(t *Tool) bool {
 
 // canRegister asks net/http, which will route the requests, whether a path is ambiguous.
 func canRegister(mux *http.ServeMux, r *Route) (ok bool) {
-	pattern := r.Path
-	for i, name := range r.PathArguments {
-		pattern = strings.Replace(pattern, "{"+name+"}", "{\x00"+strconv.Itoa(i)+"}", 1)
+	segments := strings.Split(strings.TrimSuffix(r.Path, "/"), "/")
+	for i, segment := range segments {
+		if strings.HasPrefix(segment, "{") {
+			segments[i] = "{p" + strconv.Itoa(i) + "}" // net/http takes only identifiers
+		}
 	}
 	defer func() { ok = recover() == nil }()
-	mux.Handle(strings.TrimSuffix(strings.ReplaceAll(pattern, "\x00", "p"), "/")+"/{$}", http.NotFoundHandler())
+	mux.Handle(strings.Join(segments, "/")+"/{$}", http.NotFoundHandler())
 	return true
 }
 

@@ -19,6 +19,9 @@ type Schema struct {
 	named   bool    // it is one of the spec's types
 	subs    []Sub
 
+	properties map[string]*Schema
+	required   map[string]bool
+
 	input      bool // it is all of an operation's arguments
 	partial    bool // it describes only a part of a value, so closedInputs leaves it open
 	badDefault bool
@@ -56,14 +59,10 @@ func (s *Schema) Sub(keyword string) *Schema {
 func (s *Schema) Properties() []Sub { return s.Target().Subs("properties") }
 
 // Property returns one of [Schema.Properties], or nil.
-func (s *Schema) Property(name string) *Schema {
-	for _, p := range s.Properties() {
-		if p.Key == name {
-			return p.Schema
-		}
-	}
-	return nil
-}
+func (s *Schema) Property(name string) *Schema { return s.Target().properties[name] }
+
+// Requires reports whether the object must have a member.
+func (s *Schema) Requires(name string) bool { return s.Target().required[name] }
 
 // Required returns the names that the object must have.
 func (s *Schema) Required() []string { return texts(s.Target().Get("required")) }

@@ -97,10 +97,15 @@ func TestLimits(t *testing.T) {
 		return string(text)
 	}
 	bomb, chain := aliases(40, "[*a%d, *a%[2]d]"), aliases(101, "[*a%d]")
+	references := []byte("tools: []\ntypes:\n  T101: {}\n")
+	for i := range 101 {
+		references = fmt.Appendf(references, "  T%d: {$ref: '#/types/T%d'}\n", i, i+1)
+	}
 	deep := strings.Repeat("[", 101) + strings.Repeat("]", 101)
 	for text, want := range map[string]string{
 		bomb:                               "with its aliases expanded, the file is larger than 16 MB",
 		strings.Repeat("#", doc.MaxSize+1): "the file is larger than 16 MB",
+		string(references):                 "or on for 100 steps",
 		chain:                              "nested more than 100 deep",
 		deep:                               "nested more than 100 deep",
 		"tools: " + deep:                   "nested more than 100 deep",

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"slices"
-
 	"github.com/h2c/h2c/gen/internal/doc"
 )
 
@@ -43,7 +41,7 @@ func (p *Prompt) Descriptor() *doc.Node {
 	for _, property := range p.Input.Properties() {
 		a := doc.Map().Set("name", doc.Str(property.Key))
 		a.Set("title", property.Annotation("title")).Set("description", property.Annotation("description"))
-		if slices.Contains(p.Input.Required(), property.Key) {
+		if p.Input.Requires(property.Key) {
 			a.Set("required", doc.True())
 		}
 		arguments.Items = append(arguments.Items, a)
