@@ -16,6 +16,7 @@ import (
 	"github.com/h2c/h2c/internal/access"
 	"github.com/h2c/h2c/internal/certificate"
 	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/console"
 	"github.com/h2c/h2c/internal/home"
 )
 
@@ -104,6 +105,7 @@ func routes(options Options) http.Handler {
 	mux.Handle("/mcp", private(server.StreamableHandler(), true))
 	mux.Handle("/sse", private(server.SSEHandler(), true))
 	mux.Handle("/health", rest)
+	console.Mount(mux)
 	if metadata := guard.Metadata(); metadata != nil {
 		mux.Handle(access.MetadataPath, metadata)
 		mux.Handle(access.MetadataPath+"/", metadata)

@@ -1,0 +1,91 @@
+// The inbox as this caller sees it, kept up to date.
+
+import { sleep } from "../ui/pace.js";
+import { Unreachable } from "./api.js";
+import { events, keepConnecting } from "./stream.js";
+
+/** @import { Overview, TaskEvent } from "../types.js" */
+
+export class Inbox extends EventTarget {
+  /** @type {Overview} */
+  overview = { project: "", caller: "", scopes: [], counts: {} };
+  reachable = true;
+
+  /**
+   * Dispatches "change" whenever a task moves or the link comes or goes.
+   * @param {AbortSignal} signal
+   */
+  follow(signal) {
+    /** @param {AbortSignal} attempt @param {boolean} hold */
+    const connect = async (attempt, hold) => {
+      for await (const event of events("v1/overview/stream", {}, attempt)) {
+        this.overview = JSON.parse(event.data);
+        this.#changed(true);
+        if (!hold) break;
+      }
+      return false;
+    };
+    return keepConnecting(connect, signal, () => this.#changed(false));
+  }
+
+  /** @param {boolean} reachable */
+  #changed(reachable) {
+    this.reachable = reachable;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {"read" | "submit" | "approve"} scope */
+  may(scope) {
+    return this.overview.scopes.includes(scope);
+  }
+
+  /**
+   * Runs load now and after each change that anyone can see, one run at a time.
+   * @param {() => Promise<void>} load
+   * @param {(error: unknown) => void} onError
+   * @param {AbortSignal} signal
+   */
+  async keepFresh(load, onError, signal) {
+    let stale = true;
+    let wake = () => {};
+    const nudge = () => {
+      stale = this.reachable && !document.hidden;
+      if (stale) wake();
+    };
+    this.addEventListener("change", nudge, { signal });
+
+    while (!signal.aborted) {
+      if (!stale) await new Promise((resolve) => (wake = () => resolve(undefined)));
+      stale = false;
+      try {
+        await load();
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!(error instanceof Unreachable)) onError(error);
+        else if (this.reachable) stale = await sleep(1000, signal).then(() => true);
+      }
+    }
+  }
+}
+
+/**
+ * Passes on each of a task's events once, in order, up to the final one.
+ * @param {string} id
+ * @param {(event: TaskEvent) => void} onEvent
+ * @param {AbortSignal} signal
+ */
+export function followTask(id, onEvent, signal) {
+  let last = "0";
+  return keepConnecting(async (attempt, hold) => {
+    if (document.hidden) return false;
+    const query = { task_id: id, last_event_id: last, follow: hold };
+    for await (const message of events("v1/task/output/stream", query, attempt)) {
+      /** @type {TaskEvent} */
+      const event = JSON.parse(message.data);
+      last = message.id ?? last;
+      onEvent(event);
+      if (event.type === "done" || event.type === "error") return true;
+    }
+    return false;
+  }, signal);
+}

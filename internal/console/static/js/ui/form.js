@@ -1,0 +1,83 @@
+// Forms, and saying what went wrong.
+
+import { el } from "./dom.js";
+import { reveal } from "./text.js";
+
+/** @import { Attributes, Child } from "./dom.js" */
+
+/**
+ * An error as a sentence.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  const message = error instanceof Error ? error.message : String(error);
+  const sentence = message.replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+  return sentence.endsWith(".") ? sentence : `${sentence}.`;
+}
+
+/** @param {string} [text] */
+export function problem(text = "") {
+  return el("p", { class: "problem", role: "alert" }, reveal(text));
+}
+
+/**
+ * What stands where there is nothing to show.
+ * @param {string} title
+ * @param {Child[]} advice
+ */
+export function emptyState(title, ...advice) {
+  return el("div", { class: "empty" }, el("strong", {}, title), el("p", {}, advice));
+}
+
+/**
+ * A form that submits once at a time and shows why it failed. Ctrl+Enter or ⌘+Enter submits from any field.
+ * @param {Attributes} attributes
+ * @param {() => Promise<unknown>} action
+ * @param {(Child | Child[])[]} children
+ */
+export function form(attributes, action, ...children) {
+  const trouble = problem();
+  const element = el("form", attributes, ...children, trouble);
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (element.hasAttribute("aria-busy")) return;
+    element.setAttribute("aria-busy", "true");
+    trouble.replaceChildren();
+    await action().catch((error) => trouble.replaceChildren(reveal(explain(error))));
+    element.removeAttribute("aria-busy");
+  });
+  element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
+  });
+  return element;
+}
+
+/** @param {Child} label @param {HTMLElement} control */
+export function field(label, control) {
+  return el("label", { class: "field" }, el("span", {}, label), control);
+}
+
+/** @param {string} label @param {() => void} click @param {string} [kind] */
+export function button(label, click, kind = "") {
+  return el("button", { type: "button", class: `button ${kind}`, click }, label);
+}
+
+/** @param {string} label @param {string} [kind] */
+export function submit(label, kind = "primary") {
+  return el("button", { class: `button ${kind}` }, label);
+}
+
+/** @param {Child[]} buttons */
+export function actions(...buttons) {
+  return el("div", { class: "actions" }, buttons);
+}
+
+/**
+ * A radio button or a checkbox, with a line or two about it.
+ * @param {HTMLInputElement} input
+ * @param {Child} label
+ * @param {Child[]} details
+ */
+export function choice(input, label, ...details) {
+  return el("label", { class: "choice" }, input, el("span", {}, el("strong", {}, label), el("small", {}, details)));
+}

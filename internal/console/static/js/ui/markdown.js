@@ -1,0 +1,85 @@
+// Markdown to nodes. The parser's tokens are built into elements directly, so no HTML exists that could need sanitising.
+
+import { MarkdownIt } from "../libraries.js";
+import { el } from "./dom.js";
+import { reveal } from "./text.js";
+
+/** @import { Token } from "../libraries.js" */
+/** @typedef {(text: string) => Node | string} ShowText */
+
+const parser = new MarkdownIt({ html: false, linkify: true });
+
+/** @param {string} source */
+export function parse(source) {
+  return parser.parse(source, {});
+}
+
+/**
+ * @param {Token[]} tokens
+ * @param {ShowText} show turns prose into nodes; code is always revealed
+ */
+export function build(tokens, show) {
+  const root = document.createDocumentFragment();
+  /** @type {ParentNode[]} */
+  const open = [];
+  for (const token of tokens) {
+    if (token.hidden) continue; // the paragraphs of a tight list
+    const parent = open.at(-1) ?? root;
+    if (token.nesting === 1) open.push(parent.appendChild(container(token)));
+    else if (token.nesting === -1) open.pop();
+    else parent.append(leaf(token, show));
+  }
+  return root;
+}
+
+/** @param {Token} token */
+function container(token) {
+  const tag = /** @type {keyof HTMLElementTagNameMap} */ (token.tag);
+  switch (token.type) {
+    case "link_open":
+      return link(String(token.attrGet("href")));
+    case "heading_open": // below the page's own two levels
+      return el("div", { role: "heading", "aria-level": Math.min(Number(tag[1]) + 2, 6), class: tag });
+    case "ordered_list_open":
+      return el("ol", { start: token.attrGet("start") ?? undefined });
+    case "table_open": // so that the keyboard can scroll a wide one
+      return el("table", { tabindex: 0 });
+    case "th_open":
+    case "td_open":
+      return el(tag, { "data-align": String(token.attrGet("style") ?? "").split(":")[1] });
+    default:
+      return el(tag);
+  }
+}
+
+/** @param {Token} token @param {ShowText} show @returns {Node | string} */
+function leaf(token, show) {
+  switch (token.type) {
+    case "inline":
+      return build(token.children ?? [], show);
+    case "code_inline":
+      return el("code", {}, reveal(token.content));
+    case "fence":
+    case "code_block":
+      return el("pre", { class: "code" }, reveal(token.content));
+    case "image": {
+      // Loading it would tell its host whatever Claude was talked into putting in the address.
+      const stand = link(String(token.attrGet("src")));
+      stand.append(show(`[image: ${token.content}]`));
+      return stand;
+    }
+    case "softbreak":
+    case "hardbreak":
+      return el("br");
+    case "hr":
+      return el("hr");
+    default:
+      return show(token.content);
+  }
+}
+
+/** @param {string} address */
+function link(address) {
+  if (!/^https?:\/\//i.test(address)) return el("span");
+  return el("a", { href: address, title: address, target: "_blank", rel: "noopener noreferrer" });
+}

@@ -1,0 +1,64 @@
+// What a tool call will do. Fields that have a natural form get it, and every other field is listed: none is left out.
+
+import { compare } from "../ui/diff.js";
+import { el } from "../ui/dom.js";
+import { Prose } from "../ui/prose.js";
+import { codeBlock, exact, reveal } from "../ui/text.js";
+
+/** @import { Input } from "../types.js" */
+/** @typedef {{ fields: string[], draw: (...values: string[]) => HTMLElement }} Form */
+
+/** @type {Map<string, Form>} by tool */
+const forms = new Map([
+  ["Bash", { fields: ["command"], draw: codeBlock }],
+  ["Edit", { fields: ["file_path", "old_string", "new_string"], draw: edit }],
+  ["Write", { fields: ["file_path", "content"], draw: write }],
+  ["ExitPlanMode", { fields: ["plan"], draw: plan }],
+]);
+
+/** @param {string} tool @param {Input} input */
+export function inputView(tool, input) {
+  const known = forms.get(tool);
+  const form = known?.fields.every((name) => typeof input[name] === "string") ? known : undefined;
+  const others = Object.entries(input).filter(([name]) => !form?.fields.includes(name));
+  const entries = others.flatMap(([name, value]) => [el("dt", {}, reveal(name)), el("dd", {}, exact(asText(value)))]);
+  return el(
+    "div",
+    { class: "stack input" },
+    form?.draw(...form.fields.map((name) => String(input[name]))),
+    entries.length > 0 && el("dl", {}, entries),
+  );
+}
+
+/** @param {unknown} value */
+export function asText(value) {
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}
+
+/** @param {string} path @param {string} before @param {string} after */
+function edit(path, before, after) {
+  return file(path, "", compare(before, after));
+}
+
+/** @param {string} path @param {string} content */
+function write(path, content) {
+  return file(path, content ? "replaces all that it holds" : "leaves it empty", compare("", content));
+}
+
+/** @param {string} path @param {string} remark @param {HTMLElement} diff */
+function file(path, remark, diff) {
+  const heading = el("div", { class: "file-name" }, el("code", {}, exact(path)), remark && el("small", {}, remark));
+  return el("div", { class: "file" }, heading, diff);
+}
+
+/**
+ * Markdown can hold text that it does not show, so the source comes too.
+ * @param {string} source
+ */
+function plan(source) {
+  const prose = new Prose(reveal);
+  prose.append(source);
+  prose.flush();
+  const asWritten = el("details", { class: "call" }, el("summary", {}, "As written"), codeBlock(source));
+  return el("div", {}, prose.element, asWritten);
+}
