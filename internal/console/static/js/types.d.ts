@@ -5,6 +5,7 @@ export type Input = Record<string, unknown>;
 
 export interface Overview {
   project: string;
+  hub: boolean;
   caller: string;
   scopes: string[];
   counts: Partial<Record<Status, number>>;
@@ -44,6 +45,27 @@ export interface Task {
   blocked_by?: string[];
   blocked_reason?: string;
   changes?: Changes;
+  project?: string;
+  node?: string;
+  late?: Late;
+}
+
+export interface Late {
+  status: Status;
+  failure?: string;
+  ended: number;
+  usage?: Usage;
+}
+
+export interface HubNode {
+  name: string;
+  projects: string[];
+  labels: string[];
+  online: boolean;
+  running: number;
+  slots: number;
+  paused?: string;
+  last_contact: number;
 }
 
 export interface TaskPage {

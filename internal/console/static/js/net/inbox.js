@@ -8,7 +8,7 @@ import { events, keepConnecting } from "./stream.js";
 
 export class Inbox extends EventTarget {
   /** @type {Overview} */
-  overview = { project: "", caller: "", scopes: [], counts: {} };
+  overview = { project: "", hub: false, caller: "", scopes: [], counts: {} };
   reachable = true;
 
   /**

@@ -38,8 +38,8 @@ function container(token) {
   switch (token.type) {
     case "link_open":
       return link(String(token.attrGet("href")));
-    case "heading_open": // below the page's own two levels
-      return el("div", { role: "heading", "aria-level": Math.min(Number(tag[1]) + 2, 6), class: tag });
+    case "heading_open": // one level below the task's title, whatever its size
+      return el("h2", { class: tag });
     case "ordered_list_open":
       return el("ol", { start: token.attrGet("start") ?? undefined });
     case "table_open": // so that the keyboard can scroll a wide one

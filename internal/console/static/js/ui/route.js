@@ -2,6 +2,7 @@
 
 export const home = "#";
 export const newTask = "#new";
+export const nodes = "#nodes";
 
 export function route() {
   return new URLSearchParams(location.hash.slice(1));

@@ -4,6 +4,7 @@ import { el } from "../ui/dom.js";
 import { actions, choice, emptyState, field, form, submit } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
 import { Draft } from "./draft.js";
+import { routing } from "./nodes.js";
 import { simplePane } from "./pane.js";
 import { isolations, modes } from "./words.js";
 
@@ -11,8 +12,8 @@ import { isolations, modes } from "./words.js";
 /** @import { Task, View } from "../types.js" */
 /** @import { Option } from "./words.js" */
 
-/** @param {Inbox} inbox @returns {View} */
-export function newTaskView(inbox) {
+/** @param {Inbox} inbox @param {AbortSignal} signal @returns {View} */
+export function newTaskView(inbox, signal) {
   if (!inbox.may("submit")) {
     return { element: simplePane("Watching", emptyState("Choose a task", "Your key may not create tasks.")) };
   }
@@ -22,6 +23,7 @@ export function newTaskView(inbox) {
     { class: "stack new-task" },
     () => draft.send(settingsOf(element)),
     field("What should Claude do?", draft.element),
+    inbox.overview.hub && routing(inbox, signal),
     el(
       "div",
       { class: "settings" },
@@ -44,7 +46,7 @@ export function followUp(inbox, task) {
   const send = el("button", { class: "button primary", "aria-label": "Send" }, icon("send"));
   return form(
     { class: "follow-up column" },
-    () => draft.send({ sessionId: task.sessionId, permission_mode: mode.value }),
+    () => draft.send({ sessionId: task.sessionId, project: task.project, permission_mode: mode.value }),
     el("div", { class: "box" }, draft.element, mode, send),
   );
 }

@@ -11,6 +11,7 @@ import { taskLink } from "../ui/route.js";
 import { followEnd } from "../ui/scroll.js";
 import { exact, reveal } from "../ui/text.js";
 import { approval } from "./approval.js";
+import { lateResult } from "./late.js";
 import { scroller } from "./pane.js";
 import { Transcript } from "./transcript.js";
 import { hasEnded } from "./words.js";
@@ -23,13 +24,16 @@ export class Conversation {
   #transcript = new Transcript();
   #approvals = el("div", { class: "approvals" });
   #activity = el("p", { class: "activity" });
+  #late = el("div");
   #ended = false;
+  #signal;
   /** @type {Map<string, HTMLElement>} by request_id */
   #cards = new Map();
 
   /** @param {Inbox} inbox @param {Task} task @param {AbortSignal} signal */
   constructor(inbox, task, signal) {
     this.#inbox = inbox;
+    this.#signal = signal;
     const earlier = el("div", { class: "earlier" });
     const prompt = el("div", { class: "prompt" }, reveal(task.title));
     const byline = el(
@@ -39,7 +43,17 @@ export class Conversation {
       " ",
       clock("ago", task.created),
     );
-    const content = el("div", {}, earlier, byline, prompt, this.#transcript.element, this.#approvals, this.#activity);
+    const content = el(
+      "div",
+      {},
+      earlier,
+      byline,
+      prompt,
+      this.#transcript.element,
+      this.#late,
+      this.#approvals,
+      this.#activity,
+    );
     this.element = scroller("Conversation", content);
     followEnd(this.element, content, () => this.#approvals.firstElementChild, signal);
 
@@ -59,6 +73,7 @@ export class Conversation {
   show(task) {
     this.#ended = hasEnded(task);
     update(this.#activity, activity(task));
+    if (task.late && !this.#late.firstChild) this.#late.append(lateResult(task.id, task.late, this.#signal));
   }
 
   /** @param {TaskEvent} event */

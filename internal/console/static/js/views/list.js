@@ -6,7 +6,7 @@ import { button, emptyState, explain, problem } from "../ui/form.js";
 import { clock, dollars, number } from "../ui/format.js";
 import { route, taskLink } from "../ui/route.js";
 import { reveal } from "../ui/text.js";
-import { statuses, statusIcon, statusLabel } from "./words.js";
+import { statuses, statusIcon, statusLabel, whereItRuns } from "./words.js";
 
 /** @import { Inbox } from "../net/inbox.js" */
 /** @import { Status, Task, TaskPage } from "../types.js" */
@@ -150,7 +150,11 @@ function newRow(id) {
 
 /** @param {Task} task */
 function describe(task) {
-  const facts = [statusLabel(task), task.submitted_by, task.usage && dollars(task.usage.total_cost_usd)];
+  const facts = [
+    statusLabel(task),
+    whereItRuns(task) || task.submitted_by,
+    task.usage && dollars(task.usage.total_cost_usd),
+  ];
   return [
     statusIcon(task),
     el("span", { class: "title" }, reveal(task.title)),

@@ -6,10 +6,11 @@ import { announce, el, update } from "../ui/dom.js";
 import { button, explain } from "../ui/form.js";
 import { count } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
-import { newTask, route } from "../ui/route.js";
+import { newTask, nodes, route } from "../ui/route.js";
 import { reveal } from "../ui/text.js";
 import { newTaskView } from "./compose.js";
 import { taskList } from "./list.js";
+import { nodesView } from "./nodes.js";
 import { TaskView } from "./task.js";
 import { projectName } from "./words.js";
 
@@ -47,14 +48,12 @@ function panes(inbox, frame, signal) {
   let current;
   const show = () => {
     const place = route();
-    const id = place.get("task");
-    const key = id ? `task ${id}` : "new";
-    frame.dataset.pane = id || place.has("new") ? "main" : "list";
+    const key = place.get("task") ?? (place.has("nodes") ? nodes : newTask);
+    frame.dataset.pane = place.size > 0 ? "main" : "list";
     if (current?.key !== key) {
       current?.leave.abort();
       const leave = new AbortController();
-      const life = AbortSignal.any([signal, leave.signal]);
-      current = { key, leave, view: id ? new TaskView(inbox, id, life) : newTaskView(inbox) };
+      current = { key, leave, view: viewOf(key, inbox, AbortSignal.any([signal, leave.signal])) };
       main.replaceChildren(current.view.element);
     }
     current.view.showTab?.(place.get("tab") ?? "");
@@ -71,9 +70,21 @@ function panes(inbox, frame, signal) {
   return [button("Skip the task list", focusMain, "skip"), side, main];
 }
 
+/**
+ * @param {string} key a place in the console, or else a task's id
+ * @param {Inbox} inbox
+ * @param {AbortSignal} signal
+ * @returns {View}
+ */
+function viewOf(key, inbox, signal) {
+  if (key === newTask) return newTaskView(inbox, signal);
+  if (key === nodes) return nodesView(signal);
+  return new TaskView(inbox, key, signal);
+}
+
 /** @param {Inbox} inbox @param {AbortSignal} signal */
 function sidebar(inbox, signal) {
-  const { project, caller, scopes } = inbox.overview;
+  const { project, hub, caller, scopes } = inbox.overview;
   return el(
     "nav",
     { class: "sidebar", "aria-label": "Tasks" },
@@ -81,7 +92,8 @@ function sidebar(inbox, signal) {
       "header",
       {},
       el("img", { src: "console/icon.svg", alt: "h2c", width: 26, height: 26 }),
-      el("h1", { title: project, tabindex: -1 }, reveal(projectName(project) || "h2c")),
+      el("h1", { title: project, tabindex: -1 }, hub ? "Hub" : reveal(projectName(project))),
+      hub && el("a", { class: "button", href: nodes }, "Nodes"),
       inbox.may("submit") && el("a", { class: "button primary", href: newTask }, icon("plus"), "New task"),
     ),
     taskList(inbox, signal),

@@ -11,7 +11,7 @@ import { changesView } from "./changes.js";
 import { followUp } from "./compose.js";
 import { Conversation } from "./conversation.js";
 import { paneTitle, titleBar } from "./pane.js";
-import { hasEnded, isolations, labelOf, modes, statusIcon, statusLabel } from "./words.js";
+import { hasEnded, isolations, labelOf, modes, statusIcon, statusLabel, whereItRuns } from "./words.js";
 
 /** @import { Inbox } from "../net/inbox.js" */
 /** @import { Task, Usage, View } from "../types.js" */
@@ -134,7 +134,8 @@ async function fetchTask(id, known, signal) {
   /** @type {Task} */
   const task = await get("v1/task", { task_id: id }, signal);
   if (!hasEnded(task)) return task;
-  if (known && hasEnded(known)) return known;
+  const mayYetReport = known?.failure === "lost" && !known.late;
+  if (known && hasEnded(known) && !mayYetReport) return known;
   /** @type {{ task: Task }} */
   const output = await get("v1/task/output", { task_id: id, max_chars: 1 }, signal);
   return output.task;
@@ -142,8 +143,10 @@ async function fetchTask(id, known, signal) {
 
 /** @param {Task} task */
 function facts(task) {
-  const { started, ended, usage } = task;
+  const { started, ended } = task;
+  const usage = task.usage ?? task.late?.usage;
   const all = [
+    task.project && reveal(whereItRuns(task)),
     started && (ended ? duration(ended - started) : clock("since", started)),
     usage && el("span", { title: tokens(usage) }, dollars(usage.total_cost_usd)),
     labelOf(modes, task.permission_mode),

@@ -73,3 +73,11 @@ export function hasEnded(task) {
 export function projectName(path) {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
+
+/**
+ * A task's project and node, on a hub.
+ * @param {Task} task
+ */
+export function whereItRuns({ project, node }) {
+  return [project, node].filter(Boolean).join(" on ");
+}

@@ -1,0 +1,249 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/h2c/h2c/internal/sandbox"
+)
+
+// npmPackages is where `make e2e` installs tools/package.json.
+const npmPackages = "../.tools/node_modules"
+
+// plainHost leads to loopback, but the browser does not know that: its pages are not secure contexts.
+const plainHost = "inbox.test"
+
+type screen struct {
+	name          string
+	width, height int64
+	options       []chromedp.EmulateViewportOption
+}
+
+var (
+	desktop = screen{"desktop", 1200, 780, []chromedp.EmulateViewportOption{chromedp.EmulateScale(1.5)}}
+	phone   = screen{"phone", 390, 780, []chromedp.EmulateViewportOption{chromedp.EmulateScale(1.5), chromedp.EmulateMobile, chromedp.EmulateTouch}}
+)
+
+// A tab is a page in Chromium, used as a person would. An uncaught exception or a breach of the page's policy fails the test.
+type tab struct {
+	t      *testing.T
+	ctx    context.Context
+	screen screen
+}
+
+// newBrowser starts a Chromium with a throwaway home, which can look up no name but plainHost.
+func newBrowser(t *testing.T, s screen) *tab {
+	t.Helper()
+	program, err := exec.LookPath("chromium")
+	sandbox.Must(t, err)
+	home, err := os.MkdirTemp("", "chromium") //nolint:usetesting // t.TempDir is too long for a socket's path
+	sandbox.Must(t, err)
+	t.Cleanup(func() { os.RemoveAll(home) })
+
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.UserDataDir(filepath.Join(home, "profile")),
+		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "TMPDIR="+home, "PATH="+os.Getenv("PATH")),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-lcd-text", true),
+	)
+	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
+	t.Cleanup(stop)
+	return newTab(t, allocator, s)
+}
+
+func newTab(t *testing.T, parent context.Context, s screen, options ...chromedp.ContextOption) *tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(parent, options...)
+	p := &tab{t: t, ctx: ctx, screen: s}
+	messages, watched := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(watched)
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.IsException() || message.Source == "security" {
+				t.Errorf("the page reported: %s (%s:%d)", message.Text, message.URL, message.Line+1)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		<-watched
+	})
+	p.do(chromedp.EmulateViewport(s.width, s.height, s.options...))
+	p.beforeEachPage("person.js")
+	return p
+}
+
+// another opens an address in the same browser: in a new window, or in a tab that hides the others.
+func (p *tab) another(address string, ownWindow bool) *tab {
+	p.t.Helper()
+	return newTab(p.t, p.ctx, p.screen, chromedp.WithNewWindow(ownWindow)).visit(address)
+}
+
+// link returns what `h2c open` prints.
+func (u *user) link(flags ...string) string {
+	u.t.Helper()
+	return decode[struct{ URL string }](u.t, u.h2c(append([]string{"open", "--json"}, flags...)...)).URL
+}
+
+// console opens the console, signed in.
+func (u *user) console(s screen, flags ...string) *tab {
+	u.t.Helper()
+	p := newBrowser(u.t, s).visit(u.link(flags...))
+	p.see("Sign out")
+	return p
+}
+
+func (p *tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	sandbox.Must(p.t, chromedp.Do(p.ctx, actions...))
+}
+
+func devtools[P, R any](p *tab, command cdp.Command[P, R], params P) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, command, params)
+	sandbox.Must(p.t, err)
+}
+
+func (p *tab) beforeEachPage(script string) {
+	p.t.Helper()
+	source, err := os.ReadFile(filepath.Join("testdata", "console", script))
+	sandbox.Must(p.t, err)
+	devtools(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: string(source)})
+}
+
+func (p *tab) visit(address string) *tab {
+	p.t.Helper()
+	p.do(chromedp.Navigate(address))
+	return p
+}
+
+func (p *tab) openTask(id string) *tab {
+	p.t.Helper()
+	evaluate[string](p, "location.hash = %s", "task="+id)
+	return p
+}
+
+// script fills each %s with a value as JSON.
+func script(format string, values ...any) string {
+	for i, value := range values {
+		values[i] = encode(value)
+	}
+	return fmt.Sprintf(format, values...)
+}
+
+func evaluate[T any](p *tab, code string, values ...any) T {
+	p.t.Helper()
+	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script(code, values...), chromedp.EvalAwaitPromise))
+	sandbox.Must(p.t, err)
+	return result
+}
+
+// until waits for an expression to be truthy.
+func (p *tab) until(code string, values ...any) {
+	p.t.Helper()
+	code = script(code, values...)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
+		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+code+")")); holds {
+			return
+		}
+	}
+	p.screenshot("failure")
+	p.t.Fatalf("gave up waiting for %.300s on a page that says:\n%.3000s", code, p.text("body"))
+}
+
+// see waits until the page shows each text.
+func (p *tab) see(texts ...string) {
+	p.t.Helper()
+	p.seeIn("#app", texts...)
+}
+
+func (p *tab) seeIn(selector string, texts ...string) {
+	p.t.Helper()
+	for _, text := range texts {
+		p.until("person.reads(%s).includes(%s)", selector, text)
+	}
+}
+
+func (p *tab) text(selector string) string {
+	p.t.Helper()
+	return evaluate[string](p, "person.reads(%s)", selector)
+}
+
+func (p *tab) count(selector string) int {
+	p.t.Helper()
+	return evaluate[int](p, "document.querySelectorAll(%s).length", selector)
+}
+
+// press clicks the control whose name starts with these words, once it can be clicked.
+func (p *tab) press(name string) {
+	p.t.Helper()
+	var at []float64
+	for at == nil {
+		p.until("person.finds(%s)", name)
+		at = evaluate[struct{ At []float64 }](p, "person.aimsAt(%s)", name).At
+	}
+	p.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// fill replaces the text of a field.
+func (p *tab) fill(selector, text string) {
+	p.t.Helper()
+	p.until("person.selects(%s)", selector)
+	devtools(p, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+func (p *tab) choose(selector, value string) {
+	p.t.Helper()
+	p.until("person.chooses(%s, %s)", selector, value)
+}
+
+// taskID waits until a task other than the given one is open.
+func (p *tab) taskID(not string) string {
+	p.t.Helper()
+	const open = "new URLSearchParams(location.hash.slice(1)).get('task')"
+	p.until("![null, %s].includes("+open+")", not)
+	return evaluate[string](p, open)
+}
+
+// review checks the page as it stands, in light and dark: axe finds no fault, and nothing runs off the side.
+// With -artifacts, the screenshots are kept.
+func (p *tab) review(name string) {
+	p.t.Helper()
+	if !evaluate[bool](p, "'axe' in window") {
+		axe, err := os.ReadFile(filepath.Join(npmPackages, "axe-core", "axe.min.js"))
+		sandbox.Must(p.t, err)
+		_, err = chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
+		sandbox.Must(p.t, err)
+	}
+	p.until("!document.querySelector('.approval [inert]')")
+	for _, scheme := range []string{"dark", "light"} {
+		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
+		devtools(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+		want(p.t, "faults of "+name+" in "+scheme, evaluate[[]string](p, "person.faults()"), []string{})
+		p.screenshot(name + "-" + scheme)
+	}
+}
+
+func (p *tab) screenshot(name string) {
+	p.t.Helper()
+	image, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
+	sandbox.Must(p.t, err)
+	sandbox.Must(p.t, os.WriteFile(filepath.Join(p.t.ArtifactDir(), p.screen.name+"-"+name+".png"), image, 0o644))
+}

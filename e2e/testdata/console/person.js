@@ -1,0 +1,53 @@
+// What a person can see and reach on the page. The tests load it before each page.
+
+const usable = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest("[inert]");
+const all = (selector) => [...document.querySelectorAll(selector)];
+const nextFrame = () => new Promise(requestAnimationFrame);
+
+window.person = {
+  reads: (selector) =>
+    all(selector)
+      .filter((element) => element.checkVisibility())
+      .map((element) => element.innerText)
+      .join("\n"),
+
+  finds(name) {
+    const controls = all(":is(a, button:enabled, summary, label)").filter(usable);
+    const nameOf = (control) => control.ariaLabel ?? control.innerText.trim().replace(/\s+/g, " ");
+    return controls.findLast((c) => nameOf(c) === name) ?? controls.find((c) => nameOf(c).startsWith(name));
+  },
+
+  async aimsAt(name) {
+    const control = person.finds(name);
+    control?.scrollIntoView({ block: "nearest" });
+    await nextFrame();
+    await nextFrame();
+    const { x = 0, y = 0, width = 0, height = 0 } = control?.getBoundingClientRect() ?? {};
+    return control?.isConnected ? { at: [x + width / 2, y + height / 2] } : {};
+  },
+
+  selects(selector) {
+    const field = all(selector).find(usable);
+    field?.focus();
+    field?.select();
+    return field;
+  },
+
+  chooses(selector, value) {
+    const select = all(selector).find(usable);
+    if (![...(select?.options ?? [])].some((option) => option.value === value)) return false;
+    select.value = value;
+    return select.dispatchEvent(new Event("change", { bubbles: true }));
+  },
+
+  async faults() {
+    await nextFrame();
+    await Promise.allSettled(document.getAnimations().map((animation) => animation.finished));
+    const { violations } = await axe.run({ preload: false });
+    const tooWide = all("html, .shell, .scroller, .task-list").filter((box) => box.scrollWidth > box.clientWidth);
+    return [
+      ...violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      ...tooWide.map((box) => `too wide: ${box.tagName} ${box.className}`),
+    ];
+  },
+};

@@ -1,0 +1,35 @@
+// How a task that a hub gave up as lost really ended.
+
+import { get } from "../net/api.js";
+import { keepConnecting } from "../net/stream.js";
+import { el } from "../ui/dom.js";
+import { explain, problem } from "../ui/form.js";
+import { clock } from "../ui/format.js";
+import { Prose } from "../ui/prose.js";
+import { failureLabel, statuses } from "./words.js";
+
+/** @import { Late } from "../types.js" */
+
+/** @param {string} id @param {Late} late @param {AbortSignal} signal */
+export function lateResult(id, late, signal) {
+  const outcome = late.failure ? failureLabel(late.failure) : statuses[late.status];
+  const heading = el(
+    "p",
+    { class: "byline" },
+    el("strong", {}, `Its node reported later: ${outcome}`),
+    " ",
+    clock("ago", late.ended),
+  );
+  const prose = new Prose();
+  const element = el("div", { class: "late" }, heading, prose.element);
+
+  /** @param {AbortSignal} attempt */
+  const load = async (attempt) => {
+    /** @type {{ text: string }} */
+    const { text } = await get("v1/task/text", { task_id: id, part: "late" }, attempt);
+    prose.append(text);
+    return true;
+  };
+  keepConnecting(load, signal).catch((error) => element.append(problem(explain(error))));
+  return element;
+}
