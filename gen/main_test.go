@@ -18,11 +18,7 @@ const addedTool = "tools:\n  - {name: wave, http: {method: POST, path: /wave}}\n
 func TestFromAnEmptyModuleToARunningServer(t *testing.T) {
 	enterModule(t)
 	wantText(t, gen(t, succeeded, "init"), "created main.go", "created handlers/greet.go")
-	output, err := exec.Command("go", "test", "./handlers").CombinedOutput()
-	if err == nil {
-		t.Error("the test of an unwritten handler passes")
-	}
-	wantText(t, string(output), "--- FAIL: TestGreet", "not implemented")
+	wantFailingTests(t, "./handlers", "--- FAIL: TestGreet", "not implemented")
 
 	edit(t, "handlers/greet.go", "nil, toolserver.ErrNotImplemented", `toolserver.Text("Hello, " + args.Name), nil`)
 	edit(t, "tools.yaml", "tools:\n", addedTool)
@@ -32,6 +28,23 @@ func TestFromAnEmptyModuleToARunningServer(t *testing.T) {
 	wantText(t, call("greet", map[string]string{"name": "Ada"}), "Hello, Ada")
 	wantText(t, call("greet", nil), "name is required")
 	wantText(t, call("wave", nil), "not implemented")
+}
+
+func TestGeneratedTestsCatchABrokenCodec(t *testing.T) {
+	enterModule(t)
+	gen(t, succeeded, "init")
+	edit(t, "generated/codecs.go", "wire.MinLength(c, *v, 1)", `*v = "other"`)
+	edit(t, "generated/codecs.go", `c.ClosedInput("name")`, "")
+	wantFailingTests(t, "./generated", "name_minLength", "undeclared_member", "it reached the handler, but is invalid", `the handler got {"name":"other"}`)
+}
+
+func wantFailingTests(t *testing.T, pkg string, wanted ...string) {
+	t.Helper()
+	output, err := exec.Command("go", "test", pkg).CombinedOutput()
+	if err == nil {
+		t.Errorf("the tests in %s pass", pkg)
+	}
+	wantText(t, string(output), wanted...)
 }
 
 func TestTheEditLoop(t *testing.T) {
