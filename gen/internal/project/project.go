@@ -156,12 +156,12 @@ func (u *Update) sweep(dir string, wanted []emit.File) error {
 
 // Apply makes the changes.
 func (u *Update) Apply() error {
+	var g errgroup.Group
+	g.SetLimit(runtime.GOMAXPROCS(0))
 	for _, c := range u.Changes {
-		if err := c.apply(); err != nil {
-			return err
-		}
+		g.Go(c.apply)
 	}
-	return nil
+	return g.Wait()
 }
 
 func (c Change) apply() error {
@@ -171,6 +171,9 @@ func (c Change) apply() error {
 	if err := os.MkdirAll(filepath.Dir(c.Path), 0o777); err != nil {
 		return err
 	}
+	if c.HandOwned {
+		return create(c.Path, c.Content)
+	}
 	// A half-written file would no longer be recognised as generated.
 	temporary := c.Path + ".new~"
 	defer os.Remove(temporary)
@@ -178,4 +181,17 @@ func (c Change) apply() error {
 		return err
 	}
 	return os.Rename(temporary, c.Path)
+}
+
+// create fails rather than replace a file that has appeared since the update was planned.
+func create(path string, content []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
 }
