@@ -47,6 +47,7 @@ require (
 	github.com/segmentio/encoding v0.5.4 // indirect
 	go.yaml.in/yaml/v4 v4.0.0 // indirect
 	golang.org/x/oauth2 v0.36.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )
 
 tool github.com/h2c/h2c/gen

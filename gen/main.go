@@ -15,6 +15,7 @@ import (
 const usage = `Usage:
   gen [flags]         generate code and docs from the spec, and add missing handlers
   gen check [flags]   write nothing; exit 1 if the spec is wrong or the output is stale
+  gen diff OLD NEW    exit 1 if NEW breaks the callers of OLD; see gen diff -h
   gen init [flags]    add a starter spec and a main.go to a Go module, then generate
   gen schema          print the JSON Schema of the spec format, for editors
 
@@ -38,6 +39,7 @@ type command func(args []string, stdout, stderr io.Writer) int
 var commands = map[string]command{
 	"":       generate,
 	"check":  check,
+	"diff":   diffSpecs,
 	"init":   initialize,
 	"schema": printSchema,
 	"help":   help,

@@ -1,0 +1,72 @@
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// Text returns a line for each finding, in the form that editors follow, and a summary.
+func (findings Findings) Text() string {
+	var b strings.Builder
+	for _, f := range findings {
+		b.WriteString(printable(fmt.Sprintf("%s:%d:%d: %s: %s: %s [%s]", f.File, f.Line, f.Column, f.Level, f.Path, f.Message, f.Rule)))
+		b.WriteByte('\n')
+	}
+	return b.String() + findings.summary()
+}
+
+// JSON returns the verdict and the findings as one object.
+func (findings Findings) JSON() string {
+	data, _ := json.MarshalIndent(struct { // strings and numbers cannot fail
+		Compatible bool     `json:"compatible"`
+		Findings   Findings `json:"findings"`
+	}{findings.Count(Breaking) == 0, append(Findings{}, findings...)}, "", "  ")
+	return Printable(string(data)) + "\n"
+}
+
+// GitHub returns the workflow commands that annotate the new spec, and a summary.
+func (findings Findings) GitHub() string {
+	commands := map[Level]string{Breaking: "error", Look: "warning", Compatible: "notice"}
+	message := strings.NewReplacer("%", "%25")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	var b strings.Builder
+	for _, f := range findings {
+		b.WriteString(printable(fmt.Sprintf("::%s file=%s,line=%d,col=%d,title=%s::%s",
+			commands[f.Level], property.Replace(f.File), f.Line, f.Column, f.Rule, message.Replace(f.Path+": "+f.Message))))
+		b.WriteByte('\n')
+	}
+	return b.String() + findings.summary()
+}
+
+func (findings Findings) summary() string {
+	if len(findings) == 0 {
+		return "no changes\n"
+	}
+	return fmt.Sprintf("%d breaking, %d worth a look, %d compatible\n", findings.Count(Breaking), findings.Count(Look), findings.Count(Compatible))
+}
+
+// Printable escapes, as JSON does, whatever a terminal would obey or hide. It keeps line breaks.
+func Printable(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func printable(line string) string {
+	var b strings.Builder
+	for _, r := range line {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,194 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/internal/spec"
+)
+
+// judged lists the keys of an operation that have rules of their own, or that callers cannot see.
+// A change to any other is worth a look.
+var judged = []string{
+	"inputSchema", "outputSchema", "arguments", "timeout", "needs", "forms", "http", "scope", "complete", "subscribe",
+	"uri", "uriTemplate", "annotations", "execution", "examples", "ownContent", "logs", "mimeType",
+}
+
+func (d *differ) compareTools(section *place, before, after []*spec.Tool) {
+	name := func(t *spec.Tool) string { return t.Name }
+	olds, news := indexBy(before, name), indexBy(after, name)
+	for _, name := range keysOf(olds, news) {
+		switch p, was, is := section.field(name), olds[name], news[name]; {
+		case is == nil:
+			d.report(p, toolRemoved, "the tool was removed")
+		case was == nil:
+			d.report(p.on(is.Node), toolAdded, "the tool was added")
+		default:
+			d.compareTool(p.on(is.Node), was, is)
+		}
+	}
+}
+
+func (d *differ) compareTool(p *place, before, after *spec.Tool) {
+	d.compareOperations(p, &before.Operation, &after.Operation)
+	d.compareFeatures(p, toolFeatures(before), toolFeatures(after))
+	d.compareFields(p.field("execution"), otherExecution(before), otherExecution(after))
+	d.compareRoutes(p, before, after)
+	result := p.field("output")
+	result.direction = output
+	switch {
+	case before.Output == nil && after.Output == nil:
+	case before.Output == nil:
+		d.report(result.at(after.Output.Pos), outputAdded, "the result now has a schema")
+	case after.Output == nil:
+		d.report(result, outputRemoved, "the result no longer has a schema")
+	default:
+		d.compareSchema(result, before.Output, after.Output)
+	}
+}
+
+// toolFeatures returns the ways to call a tool, as MCP's execution.taskSupport gives them.
+func toolFeatures(t *spec.Tool) []string {
+	const direct, asTask = "calling it directly", "calling it as a task"
+	switch t.Execution.Get("taskSupport").Str() {
+	case "required":
+		return []string{asTask}
+	case "optional":
+		return []string{direct, asTask}
+	}
+	return []string{direct}
+}
+
+func otherExecution(t *spec.Tool) *doc.Node {
+	return cmp.Or(t.Execution.Node, doc.Map()).Without("taskSupport")
+}
+
+// compareResources matches resources by address, which is how callers know them, and failing that by name.
+func (d *differ) compareResources(section *place, before, after []*spec.Resource) {
+	address := func(r *spec.Resource) string { return cmp.Or(r.URI, r.URITemplate) }
+	byAddress := indexBy(after, address)
+	fresh := indexBy(missing(after, before, address), func(r *spec.Resource) string { return r.Name })
+	for _, was := range before {
+		p, is := section.field(was.Name), cmp.Or(byAddress[address(was)], fresh[was.Name])
+		if is == nil {
+			d.report(p, resourceRemoved, "the resource %s was removed", address(was))
+			continue
+		}
+		if p = p.on(is.Node); address(is) != address(was) {
+			delete(fresh, was.Name)
+			d.report(p, uriChanged, "the address was %s and is now %s", address(was), address(is))
+		}
+		d.compareResource(p, was, is)
+	}
+	for name, is := range fresh {
+		d.report(section.field(name).on(is.Node), resourceAdded, "the resource %s was added", address(is))
+	}
+}
+
+func (d *differ) compareResource(p *place, before, after *spec.Resource) {
+	d.compareLookups(p, &before.Lookup, &after.Lookup)
+	d.compareFeatures(p, featureIf(before.Subscribe, "subscribing"), featureIf(after.Subscribe, "subscribing"))
+	if was, is := before.Node.Get("mimeType"), after.Node.Get("mimeType"); before.MIMEType != after.MIMEType {
+		r := mimeTypeChanged
+		if before.MIMEType == "" {
+			r = annotationChanged
+		}
+		d.report(p.on(is), r, "mimeType was %s and is now %s", show(was), show(is))
+	}
+}
+
+func (d *differ) comparePrompts(section *place, before, after []*spec.Prompt) {
+	name := func(p *spec.Prompt) string { return p.Name }
+	olds, news := indexBy(before, name), indexBy(after, name)
+	for _, name := range keysOf(olds, news) {
+		switch p, was, is := section.field(name), olds[name], news[name]; {
+		case is == nil:
+			d.report(p, promptRemoved, "the prompt was removed")
+		case was == nil:
+			d.report(p.on(is.Node), promptAdded, "the prompt was added")
+		default:
+			d.compareLookups(p.on(is.Node), &was.Lookup, &is.Lookup)
+		}
+	}
+}
+
+func (d *differ) compareLookups(p *place, before, after *spec.Lookup) {
+	d.compareOperations(p, &before.Operation, &after.Operation)
+	d.compareScopes(p.on(after.Node.Get("scope")), before.Scope, after.Scope)
+	completing := func(name string) string { return fmt.Sprintf("completing %q", name) }
+	d.compareFeatures(p.on(after.Node.Get("complete")), each(before.Complete, completing), each(after.Complete, completing))
+}
+
+func (d *differ) compareOperations(p *place, before, after *spec.Operation) {
+	d.compareSchema(p.field("input"), before.Input, after.Input)
+	d.compareFields(p, before.Node.Without(judged...), after.Node.Without(judged...))
+	d.compareFields(p.field("annotations"), before.Node.Get("annotations"), after.Node.Get("annotations"))
+	d.compareFeatures(p, featureIf(before.Logs, "logging"), featureIf(after.Logs, "logging"))
+	d.compareForms(p.field("forms"), before.Forms, after.Forms)
+	needs := p.on(after.Node.Get("needs"))
+	for _, need := range missing(after.Needs, before.Needs, itself) {
+		d.report(needs, needAdded, "clients without %s are now refused", need)
+	}
+	for _, need := range missing(before.Needs, after.Needs, itself) {
+		d.report(needs, needRemoved, "clients no longer need %s", need)
+	}
+	if before.Timeout != after.Timeout {
+		d.report(p.on(after.Node.Get("timeout")), timeoutChanged, "the timeout was %s and is now %s", showTimeout(before.Timeout), showTimeout(after.Timeout))
+	}
+}
+
+func showTimeout(timeout time.Duration) string {
+	if timeout == 0 {
+		return "none"
+	}
+	return timeout.String()
+}
+
+// compareForms finds nothing breaking, since a client is sent each form afresh.
+func (d *differ) compareForms(p *place, before, after []*spec.Schema) {
+	name := func(form *spec.Schema) string { return form.Name }
+	olds, news := indexBy(before, name), indexBy(after, name)
+	for _, name := range keysOf(olds, news) {
+		was, is, form := d.roots[olds[name]], d.roots[news[name]], p.field(name)
+		if is != nil {
+			form = form.at(is.pos)
+		}
+		changed := was == nil || is == nil
+		if !changed {
+			d.compare(func(*place, rule, string, ...any) { changed = true }, form, was, is)
+		}
+		if changed {
+			d.report(form, formChanged, "the form %s", happened(was != nil, is != nil))
+		}
+	}
+}
+
+func (d *differ) compareScopes(p *place, before, after string) {
+	switch {
+	case before == after:
+	case after == "":
+		d.report(p, scopeRemoved, "it needed the scope %q and is now public", before)
+	default:
+		d.report(p, scopeChanged, "callers now need the scope %q", after)
+	}
+}
+
+func (d *differ) compareFeatures(p *place, before, after []string) {
+	for _, feature := range missing(before, after, itself) {
+		d.report(p, featureRemoved, "%s is no longer supported", feature)
+	}
+	for _, feature := range missing(after, before, itself) {
+		d.report(p, featureAdded, "%s is now supported", feature)
+	}
+}
+
+func featureIf(supported bool, feature string) []string {
+	if !supported {
+		return nil
+	}
+	return []string{feature}
+}
+
+func itself(text string) string { return text }
