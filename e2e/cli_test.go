@@ -1,0 +1,235 @@
+package e2e
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/creack/pty"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/sandbox"
+	"github.com/h2c/h2c/internal/scripted"
+)
+
+// A screen collects what a running command prints.
+type screen struct {
+	t    *testing.T
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *screen) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+func (s *screen) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
+
+func (s *screen) await(words string, times int) {
+	s.t.Helper()
+	sandbox.Eventually(s.t, "the screen shows "+words, func() bool { return strings.Count(s.String(), words) >= times })
+}
+
+func (u *user) start(args ...string) (cmd *exec.Cmd, stdout, stderr *screen) {
+	u.t.Helper()
+	cmd, stdout, stderr = u.command(args...), &screen{t: u.t}, &screen{t: u.t}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	sandbox.Must(u.t, cmd.Start())
+	u.t.Cleanup(func() { _ = cmd.Process.Kill() })
+	return cmd, stdout, stderr
+}
+
+func (u *user) atTerminal(args ...string) (cmd *exec.Cmd, keyboard io.Writer, shown *screen) {
+	u.t.Helper()
+	cmd, shown = u.command(args...), &screen{t: u.t}
+	terminal, err := pty.Start(cmd)
+	sandbox.Must(u.t, err)
+	u.t.Cleanup(func() { terminal.Close() })
+	go func() { _, _ = io.Copy(shown, terminal) }()
+	return cmd, terminal, shown
+}
+
+func exitCode(cmd *exec.Cmd) int {
+	_ = cmd.Wait()
+	return cmd.ProcessState.ExitCode()
+}
+
+func TestRunStreamsAndExitsWithTheOutcome(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	u.refused("h2c enable", "run", "hello")
+	u.Write("deep/down/notes.txt", "x")
+	u.enable()
+
+	got := u.try("-C", "deep/down", "run", u.read("deep/down/notes.txt")+"@@say 3 0 ab")
+	want(t, "stdout and exit code", []any{got.stdout, got.code}, []any{"ababab\n", 0})
+	wantText(t, got.stderr, "● Read "+u.Path("deep/down/notes.txt"), "✓ done", "--session ")
+
+	got = u.try("run", "@@http 400")
+	want(t, "exit code of a failure", got.code, 2)
+	wantText(t, got.stderr, "api_error")
+	u.refused("approve_all", "run", "--mode", "yolo", "x")
+
+	piped := u.command("run")
+	piped.Stdin = strings.NewReader("\uFEFF@@echo\n你好")
+	want(t, "a piped prompt", u.runCommand(piped).stdout, scripted.Digest("@@echo\n你好")+"\n")
+
+	lines := strings.Split(strings.TrimSpace(u.h2c("run", "--json", "hello")), "\n")
+	want(t, "the last JSON line", decode[object](t, lines[len(lines)-1])["type"], "done")
+}
+
+func TestDetachWaitApproveDenyAndCancel(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t).repository()
+	c := u.enable()
+	id := strings.TrimSpace(u.h2c("run", "--detach", u.write("a.txt", "first\n")+u.write("b.txt", "second\n")))
+
+	waiting := u.try("wait", id)
+	want(t, "exit code while waiting", waiting.code, 3)
+	wantText(t, waiting.stdout, "h2c approve "+id+" req_", "first")
+	wantText(t, u.h2c("tasks", "--status", "waiting"), id, "waiting")
+	wantText(t, u.try("logs", id).stderr, "● Write", "waiting for")
+	u.h2c("approve", id, "--input", body("file_path", u.Path("a.txt"), "content", "changed\n"))
+
+	request := decode[api.Task](t, u.try("wait", id, "--json").stdout).Pending[0]
+	want(t, "reply", decode[object](t, u.h2c("deny", id, request.RequestID, "-m", "enough", "--json"))["status"], "responded")
+	wantText(t, u.h2c("wait", id), "enough", "Denied: Write")
+	wantText(t, u.h2c("diff", id), "+changed")
+	u.refused("not waiting", "approve", id)
+
+	id = c.create("@@hang")
+	u.h2c("cancel", id)
+	want(t, "exit code after a cancel", u.try("wait", id).code, 2)
+	u.refused("no task", "wait", "task_1")
+	wantText(t, u.h2c("__complete", "logs", ""), id)
+	wantText(t, u.h2c("completion", "bash"), "__start_h2c")
+}
+
+func TestRunAsksAtATerminal(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	question := tool("AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "Red"}, {"label": "Teal"}}}}})
+	cmd, keyboard, shown := u.atTerminal("run", u.write("yes.txt", "a\u200bb")+u.write("no.txt", "x")+u.write("phone.txt", "x")+question)
+	press := func(keys string) {
+		_, err := io.WriteString(keyboard, keys)
+		sandbox.Must(t, err)
+	}
+
+	shown.await("Allow Write?", 1)
+	wantText(t, shown.String(), `a\u200bb`)
+	press("maybe\n")
+	shown.await("Allow Write?", 2)
+	press("y\n")
+	shown.await("Allow Write?", 3)
+	press("n, wrong name\n")
+	shown.await("Allow Write?", 4)
+	c.answer(c.asked(c.list("").Tasks[0].ID), "allow")
+	shown.await("A number", 1)
+	press("2\n")
+
+	want(t, "exit code", exitCode(cmd), 0)
+	shown.await("✓ done", 1)
+	wantText(t, *c.done(c.list("").Tasks[0].ID).Result, "wrong name", "Teal")
+	want(t, "files", []bool{u.Exists("yes.txt"), u.Exists("no.txt"), u.Exists("phone.txt")}, []bool{true, false, true})
+}
+
+func TestCtrlCCancelsTheTask(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	cmd, stdout, _ := u.start("run", "@@say 1 0 working\n@@hang")
+	stdout.await("working", 1)
+	sandbox.Must(t, cmd.Process.Signal(os.Interrupt))
+	want(t, "exit code", exitCode(cmd), 130)
+	c.failed(c.list("").Tasks[0].ID, "cancelled")
+}
+
+func TestFollowersReconnectWithNothingLostOrRepeated(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	id, queued := c.create("@@say 100000 1 x"), c.create("@@say 1 0 later")
+	logs, stdout, stderr := u.start("logs", "-f", id)
+	run, _, _ := u.start("run", "hello")
+	stdout.await("x", 50)
+	sandbox.Eventually(t, "the run is queued", func() bool { return len(c.list("").Tasks) == 3 })
+
+	c.kill()
+	stderr.await("reconnecting", 1)
+	c = u.enable()
+	want(t, "exit codes", []int{exitCode(logs), exitCode(run)}, []int{0, 0})
+	want(t, "text", stdout.String(), *c.failed(id, "interrupted").Partial+"\n")
+	want(t, "wait", u.h2c("wait", queued), "later\n")
+}
+
+func TestTaskTextCannotControlTheTerminal(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t).repository()
+	c := u.enable()
+	const hostile = "a\x1b]0;title\a\x1b[2Jb\u009b2J\u202ec\x7f\b"
+	id := c.create(hostile + "\n@@say 1 0 " + hostile + "\n" + u.write(hostile, hostile+"\r") + "@@say 1 0 " + hostile)
+	request := c.asked(id)
+	output := u.try("wait", id).stdout
+	c.answer(request, "allow")
+	c.done(id)
+
+	for _, args := range [][]string{{"logs", id}, {"wait", id}, {"tasks"}, {"__complete", "wait", ""}, {"wait", hostile}, {"logs", id, "--json"}, {"diff", id, "--json"}} {
+		got := u.try(args...)
+		output += got.stdout + got.stderr
+	}
+	cmd, _, shown := u.atTerminal("diff", id)
+	want(t, "exit code", exitCode(cmd), 0)
+	shown.await(`\u000d`, 1)
+	wantNoText(t, output+shown.String(), "\x1b", "\a", "\u009b", "\u202e", "\x7f", "\b")
+	want(t, "JSON still means the same", *decode[api.Task](t, u.h2c("wait", id, "--json")).Result, hostile)
+	wantText(t, u.h2c("diff", id), hostile+"\r")
+}
+
+func TestATypedAddressNeverGetsTheOwnersKey(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	u.refused("needs a key", "tasks", "--url", c.url)
+	u.Env["H2C_KEY"] = c.key + "\n"
+	want(t, "answer", u.h2c("-C", "/", "run", "--url", c.url+"/", "@@say 1 0 far"), "far\n")
+	u.refused("not an address", "tasks", "--url", strings.TrimPrefix(c.url, "http://"))
+}
+
+func TestOpenPrintsALinkThatWorksOnce(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	u.Write("~/browser", "#!/bin/sh\necho \"$1\" > \"$HOME/opened.tmp\" && mv \"$HOME/opened.tmp\" \"$HOME/opened\"\n")
+	sandbox.Must(t, os.Chmod(u.Path("~/browser"), 0o755))
+	u.Env["BROWSER"] = u.Path("~/browser")
+
+	printed := u.h2c("open")
+	sandbox.Eventually(t, "the browser opens", func() bool { return u.Exists("~/opened") })
+	for _, link := range []string{printed, u.Read("~/opened")} {
+		wantNoText(t, link, c.key)
+		_, code, _ := strings.Cut(strings.TrimSpace(link), c.url+"/#code=")
+		c.as(code).ok("/v1/session", "{}")
+		c.as(code).refused("/v1/session", "{}", 401, "unauthorized")
+	}
+}
+
+func TestDoctorNamesEachFix(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t).repository()
+	wantText(t, u.h2c("doctor"), "✓ claude", "✓ port", "✓ git", "fix: h2c install")
+
+	u.Write("~/.h2c/config.yaml", "claude: nowhere\nprot: 1")
+	got := u.try("doctor")
+	want(t, "exit code", got.code, 1)
+	wantText(t, got.stdout, "✗ settings", "prot", "✗ file modes", "chmod", "✗ claude", "npm install")
+}
