@@ -1,0 +1,65 @@
+export CGO_ENABLED = 0
+
+GOBIN := $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
+
+# Pinned outside tools, which only lint, e2e and bench use. They need Node 22 or later.
+TOOLS := $(CURDIR)/.tools
+NPM_TOOLS := .tools/node_modules/.package-lock.json
+WITH_TOOLS := PATH="$(TOOLS)/node_modules/.bin:$$PATH"
+
+# Most tests wait for processes, so more can run at once than there are cores.
+TEST := go test -parallel 4
+
+.PHONY: build install uninstall generate test race e2e soak lint generated-check schema-check schema-accept
+
+build:
+	go build -o h2c .
+
+install:
+	go install .
+	"$(GOBIN)/h2c" install
+
+uninstall:
+	"$(GOBIN)/h2c" uninstall
+
+generate:
+	go generate ./...
+
+test:
+	$(TEST) ./...
+
+race:
+	CGO_ENABLED=1 $(TEST) -race -timeout 30m ./...
+
+e2e: $(NPM_TOOLS)
+	$(WITH_TOOLS) $(TEST) -tags e2e -count 1 -timeout 30m ./e2e
+
+soak:
+	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200
+
+lint: $(NPM_TOOLS)
+	golangci-lint run ./...
+	for os in linux darwin windows; do GOOS=$$os go vet ./... && GOOS=$$os go vet -tags e2e ./e2e || exit; done
+	$(WITH_TOOLS) biome ci .
+	$(WITH_TOOLS) tsc -p internal/console
+
+generated-check:
+	go tool gen check
+	go tool gen check -spec inbox.yaml -out generated/inbox -handlers handlers/inbox
+	go mod tidy -diff
+
+schema-check:
+	go tool gen diff $(DIFF_FLAGS) testdata/released/tools.json tools.yaml
+	go tool gen diff $(DIFF_FLAGS) testdata/released/inbox.json inbox.yaml
+
+# Accepts an intended break, or records a release. Commit what it changes.
+schema-accept: generate
+	cp generated/schema.json testdata/released/tools.json
+	cp generated/inbox/schema.json testdata/released/inbox.json
+
+$(NPM_TOOLS): e2e/tools/package.json
+	@node -e 'if (parseInt(process.versions.node) < 22) { console.error("The outside tools need Node 22 or later."); process.exit(1) }'
+	mkdir -p .tools
+	cp $< .tools/
+	npm install --prefix .tools --no-audit --no-fund --no-package-lock
+	touch $@
