@@ -15,42 +15,42 @@ import (
 	"github.com/h2c/h2c/internal/scripted"
 )
 
-// A screen collects what a running command prints.
-type screen struct {
+// A printout collects what a running command prints.
+type printout struct {
 	t    *testing.T
 	mu   sync.Mutex
 	text strings.Builder
 }
 
-func (s *screen) Write(p []byte) (int, error) {
+func (s *printout) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.text.Write(p)
 }
 
-func (s *screen) String() string {
+func (s *printout) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.text.String()
 }
 
-func (s *screen) await(words string, times int) {
+func (s *printout) await(words string, times int) {
 	s.t.Helper()
 	sandbox.Eventually(s.t, "the screen shows "+words, func() bool { return strings.Count(s.String(), words) >= times })
 }
 
-func (u *user) start(args ...string) (cmd *exec.Cmd, stdout, stderr *screen) {
+func (u *user) start(args ...string) (cmd *exec.Cmd, stdout, stderr *printout) {
 	u.t.Helper()
-	cmd, stdout, stderr = u.command(args...), &screen{t: u.t}, &screen{t: u.t}
+	cmd, stdout, stderr = u.command(args...), &printout{t: u.t}, &printout{t: u.t}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	sandbox.Must(u.t, cmd.Start())
 	u.t.Cleanup(func() { _ = cmd.Process.Kill() })
 	return cmd, stdout, stderr
 }
 
-func (u *user) atTerminal(args ...string) (cmd *exec.Cmd, keyboard io.Writer, shown *screen) {
+func (u *user) atTerminal(args ...string) (cmd *exec.Cmd, keyboard io.Writer, shown *printout) {
 	u.t.Helper()
-	cmd, shown = u.command(args...), &screen{t: u.t}
+	cmd, shown = u.command(args...), &printout{t: u.t}
 	terminal, err := pty.Start(cmd)
 	sandbox.Must(u.t, err)
 	u.t.Cleanup(func() { terminal.Close() })

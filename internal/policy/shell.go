@@ -41,7 +41,7 @@ var shellToken = sync.OnceValue(func() *regexp.Regexp {
 		literal  = `[\pL\pN_./,:@%+-]|'[^']*'|"[^"$\\!\x60]*"`
 		word     = `(?:` + literal + `)(?:` + literal + `|[=^]|~[0-9])*` // the last three are special only at the start
 	)
-	return regexp.MustCompile(`^(?:(` + operator + `)|(` + word + `))(?: +|$)`)
+	return regexp.MustCompile(`^(?:(` + operator + `)|(` + word + `)) *`)
 })
 
 // onlyReads reports whether a command line is certain to do nothing but read inside the project.
@@ -66,10 +66,13 @@ func (p Policy) onlyReads(dir, line string) bool {
 }
 
 func (p Policy) commandReads(dir string, words []string) bool {
+	if len(words) == 0 || strings.Contains(words[0], " ") {
+		return false
+	}
 	if len(words) > 1 && words[0] == "git" {
 		words = append([]string{"git " + words[1]}, words[2:]...)
 	}
-	if len(words) == 0 || readers()[words[0]] == nil || !p.inside(dir, ".") {
+	if readers()[words[0]] == nil || !p.inside(dir, ".") {
 		return false
 	}
 	for _, word := range words[1:] {

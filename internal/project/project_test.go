@@ -1,0 +1,45 @@
+package project
+
+import (
+	"os"
+	"testing"
+
+	"github.com/h2c/h2c/internal/sandbox"
+)
+
+func TestDerivedPortIsTheOriginals(t *testing.T) {
+	for dir, port := range map[string]int{"/home/user/project": 9578, "/srv/app": 9455, `C:\Users\dev\app`: 9495, "/home/用户/项目": 9410} {
+		if got := (Project{Dir: dir}).DerivedPort(); got != port {
+			t.Errorf("%s: got %d, want %d", dir, got, port)
+		}
+	}
+}
+
+func TestWhichDirectoryIsTheProject(t *testing.T) {
+	s := sandbox.Enter(t)
+	s.Write("a/b/file", "")
+	sandbox.Must(t, os.Symlink(s.Path("a"), s.Path("~/link")))
+	at := func(dir string) Project {
+		p, err := At(dir)
+		sandbox.Must(t, err)
+		return p
+	}
+	check := func(got Project, wanted string) {
+		t.Helper()
+		if got.Dir != s.Path(wanted) {
+			t.Errorf("got %s, want %s", got.Dir, s.Path(wanted))
+		}
+	}
+
+	check(at(""), ".")
+	t.Setenv("CLAUDE_PROJECT_DIR", s.Path("~/link"))
+	check(at(""), "a")
+	check(at("a/b").Nearest(), "a/b")
+	sandbox.Must(t, at(".").Prepare())
+	check(at("a/b").Nearest(), ".")
+	for _, dir := range []string{"missing", "a/b/file"} {
+		if _, err := At(dir); err == nil {
+			t.Errorf("%s is a project", dir)
+		}
+	}
+}

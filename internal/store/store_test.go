@@ -1,0 +1,179 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/sandbox"
+)
+
+func newStore(t testing.TB) *Store {
+	t.Helper()
+	s, err := Open(filepath.Join(t.TempDir(), "tasks #1?.db"))
+	sandbox.Must(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func create(t testing.TB, s *Store, id, prompt string) Record {
+	t.Helper()
+	task := api.Task{ID: id, Status: api.StatusQueued, PermissionMode: api.ModeApprove, Isolation: api.IsolationNone}
+	record, err := s.Create(Record{Task: task}, prompt, Receipt{})
+	sandbox.Must(t, err)
+	return record
+}
+
+func events(events ...api.Event) Update { return Update{Events: events} }
+func chunk(text string) api.Event       { return api.Event{Chunk: &api.Chunk{Text: text}} }
+
+var (
+	started = api.Event{Started: &api.Started{Time: 1}}
+	done    = api.Event{Done: &api.Done{Time: 2}}
+)
+
+func TestATaskStartsOnceAndEndsOnce(t *testing.T) {
+	s := newStore(t)
+	create(t, s, "a", "")
+	for i, step := range []struct {
+		event api.Event
+		want  error
+	}{{started, nil}, {started, api.ErrConflict}, {done, nil}, {done, api.ErrAlreadyEnded}, {chunk("late"), api.ErrAlreadyEnded}} {
+		if err := s.Append("a", events(step.event)); !errors.Is(err, step.want) {
+			t.Errorf("step %d: got %v, want %v", i, err, step.want)
+		}
+	}
+	if counts, _ := s.Counts(); counts[api.StatusDone] != 1 || counts[api.StatusQueued] != 0 {
+		t.Errorf("counts: %v", counts)
+	}
+}
+
+func TestAnySpanOfALongText(t *testing.T) {
+	s := newStore(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	var built strings.Builder
+	for built.Len() < 3*pieceSize {
+		fmt.Fprint(&built, "\x00é", random.Int())
+	}
+	text := built.String()
+	create(t, s, "a", text)
+	for line := range strings.SplitAfterSeq(text, "777") {
+		sandbox.Must(t, s.Append("a", events(chunk(line))))
+	}
+
+	for range 100 {
+		span := Span{Offset: random.Int64N(4) * pieceSize, Length: random.Int64N(3) * random.Int64N(pieceSize)}
+		span.Offset = max(0, span.Offset+random.Int64N(5)-2)
+		for _, part := range []Part{Prompt, Partial} {
+			if got, _, err := s.Text("a", part, span); err != nil || got != span.Of(text) {
+				t.Fatalf("%s %+v: %d bytes, %v", part, span, len(got), err)
+			}
+		}
+	}
+}
+
+func TestFollowersWhoJoinAtAnyTimeMissAndRepeatNothing(t *testing.T) {
+	s := newStore(t)
+	create(t, s, "a", "")
+	random := rand.New(rand.NewPCG(3, 4))
+	var followers sync.WaitGroup
+	var last []int64
+	var mu sync.Mutex
+	var total int64
+	for range 200 {
+		var batch []api.Event
+		for range 1 + random.IntN(5)*random.IntN(20) {
+			total++
+			batch = append(batch, chunk(fmt.Sprint(total, strings.Repeat(" ", random.IntN(400)))))
+		}
+		sandbox.Must(t, s.Append("a", events(batch...)))
+		if after := random.Int64N(total + 1); random.IntN(10) == 0 {
+			followers.Go(func() {
+				for entries, err := range s.Follow(t.Context(), "a", after) {
+					for _, e := range entries {
+						if after++; err != nil || e.Seq != after || !e.Final() && strings.TrimSpace(e.Event.Chunk.Text) != fmt.Sprint(after) {
+							t.Errorf("got %+v, %v in place of %d", e, err, after)
+							return
+						}
+					}
+				}
+				mu.Lock()
+				defer mu.Unlock()
+				last = append(last, after)
+			})
+		}
+	}
+	sandbox.Must(t, s.Append("a", events(done)))
+	followers.Wait()
+	for _, seq := range last {
+		if seq != total+1 {
+			t.Errorf("a follower stopped at %d of %d", seq, total+1)
+		}
+	}
+}
+
+func TestDeleteGivesTheSpaceBackAndSparesUnfinishedTasks(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tasks.db")
+	s, err := Open(path)
+	sandbox.Must(t, err)
+	large, queued := create(t, s, "large", strings.Repeat("x", 8<<20)), create(t, s, "queued", "")
+	sandbox.Must(t, s.Append("large", events(started, done)))
+	sandbox.Must(t, s.Delete([]Record{large, queued}))
+	left, err := s.List("", 0, 10)
+	sandbox.Must(t, errors.Join(err, s.Close()))
+	if info, _ := os.Stat(path); info.Size() > 1<<20 || len(left) != 1 {
+		t.Errorf("%d bytes and %d tasks are left", info.Size(), len(left))
+	}
+}
+
+func TestMigrationIsWholeOrNothingAndANewerFormatIsLeftUntouched(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tasks.db")
+	s, err := Open(path)
+	sandbox.Must(t, err)
+	create(t, s, "old", "a prompt")
+	sandbox.Must(t, s.Close())
+
+	const step = "ALTER TABLE tasks ADD COLUMN colour TEXT"
+	if _, err := open(path, append(migrations(), step, "not SQL")); err == nil {
+		t.Fatal("a broken migration passed")
+	}
+	s, err = open(path, append(migrations(), step)) // which would fail if the first half had stayed
+	sandbox.Must(t, err)
+	if prompt, _, err := s.Text("old", Prompt, Span{}); prompt != "a prompt" {
+		t.Errorf("after the migration: %q, %v", prompt, err)
+	}
+	sandbox.Must(t, s.Close())
+
+	before, _ := os.ReadFile(path)
+	_, err = Open(path)
+	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "newer h2c") || !bytes.Equal(before, after) {
+		t.Errorf("opening a newer format: %v; untouched: %v", err, bytes.Equal(before, after))
+	}
+}
+
+func TestDamageInTheMiddleIsAnErrorAndNoWrongAnswer(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "tasks.db")
+	s, err := Open(path)
+	sandbox.Must(t, err)
+	create(t, s, "a", "")
+	sandbox.Must(t, s.Close())
+	file, _ := os.ReadFile(path)
+	const page = 4096
+	copy(file[2*page:], bytes.Repeat([]byte{0xAA}, 4*page))
+	sandbox.Must(t, os.WriteFile(path, file, 0o600))
+
+	err = Visit(path, func(s *Store) error {
+		_, err := s.Task("a", 0)
+		return err
+	})
+	if !errors.Is(err, api.ErrStorage) || !strings.Contains(err.Error(), "damaged") {
+		t.Error(err)
+	}
+}
