@@ -34,11 +34,9 @@ func TestNoProcessOutlivesItsTask(t *testing.T) {
 			sandbox.Eventually(u.t, "all are gone", func() bool { return len(u.processes()) == 0 })
 		},
 		"kill -9 of the worker": func(u *user, c *caller, id string) {
-			for pid, line := range u.processes() {
-				if program, _, _ := strings.Cut(line, " "); strings.HasSuffix(program, "claude") {
-					process, _ := os.FindProcess(pid)
-					_ = process.Kill()
-				}
+			for _, pid := range u.workers() {
+				process, _ := os.FindProcess(pid)
+				_ = process.Kill()
 			}
 			wantText(u.t, *c.failed(id, "worker_error").Result, "kill")
 			wantOneEnding(u.t, c.events(id))

@@ -40,6 +40,7 @@ type frame struct {
 	Session string `json:"session_id"`
 	Model   string `json:"model"`
 	Error   string `json:"error"`
+	Hook    string `json:"hook_event"`
 	Attempt int64  `json:"attempt"`
 	Call
 	Elapsed    float64 `json:"elapsed_time_seconds"`
@@ -99,6 +100,10 @@ type response struct {
 // unsupported is a request from the worker that we have no answer to.
 type unsupported struct{ id, subtype string }
 
+// startHook says that one of the owner's SessionStart hooks has begun.
+type startHook struct{}
+
+func (startHook) message()   {}
 func (response) message()    {}
 func (unsupported) message() {}
 
@@ -147,6 +152,10 @@ func (f *frame) system() Message {
 		return Init{SessionID: f.Session, Model: f.Model}
 	case "api_retry":
 		return Retry{Attempt: f.Attempt, DelayMS: int64(f.RetryDelay), Cause: f.Error}
+	case "hook_started":
+		if f.Hook == "SessionStart" {
+			return startHook{}
+		}
 	case "permission_denied":
 		return Refused{f.Call}
 	}

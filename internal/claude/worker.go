@@ -20,6 +20,8 @@ import (
 // A Worker is one Claude Code process. One goroutine at a time may use it; any may call Stop and Wait.
 type Worker struct {
 	Account Account
+	// RanStartHooks says that the owner has SessionStart hooks.
+	RanStartHooks bool
 
 	process  *supervisor.Process
 	messages chan Message
@@ -142,6 +144,8 @@ func (w *Worker) call(ctx context.Context, request object, reply any) error {
 			return err
 		}
 		switch m := message.(type) {
+		case startHook:
+			w.RanStartHooks = true
 		case Result:
 			return &RefusalError{m}
 		case response:
@@ -177,6 +181,42 @@ func (w *Worker) request(request object) (id string) {
 	w.send(object{"type": "control_request", "request_id": id, "request": request})
 	return id
 }
+
+// Clear makes a new worker read CLAUDE.md and the state of git at its first prompt, however late that comes.
+func (w *Worker) Clear(ctx context.Context) error {
+	w.send(object{"type": "user", "message": object{"role": "user", "content": "/clear"}})
+	for {
+		message, err := w.next(ctx)
+		switch m := message.(type) {
+		case nil:
+			return err
+		case startHook:
+			w.RanStartHooks = true
+		case Result:
+			if m.Ending != Completed {
+				return &RefusalError{m}
+			}
+			return nil
+		}
+	}
+}
+
+// Idle discards what the worker has said between turns, and reports whether it can take a prompt.
+func (w *Worker) Idle() bool {
+	for {
+		select {
+		case message := <-w.messages:
+			if _, harmless := message.(Other); !harmless {
+				return false
+			}
+		default:
+			return true
+		}
+	}
+}
+
+// HasStrays reports whether anything that the worker's commands started may still be running.
+func (w *Worker) HasStrays() bool { return w.process.HasStrays() }
 
 // Prompt starts a turn. The text is never expanded: @path and /command stay as they are.
 func (w *Worker) Prompt(text string) {

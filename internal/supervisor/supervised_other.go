@@ -8,3 +8,6 @@ import "errors"
 func Supervised(pid int, stateDir string) (bool, error) {
 	return false, errors.ErrUnsupported
 }
+
+// HasStrays needs Linux too, and elsewhere assumes the worst.
+func (p *Process) HasStrays() bool { return true }

@@ -60,9 +60,10 @@ type Process struct {
 	Stdin          io.WriteCloser
 	Stdout, Stderr io.ReadCloser
 
-	stop func()
-	done chan struct{}
-	err  error
+	child *child
+	stop  func()
+	done  chan struct{}
+	err   error
 }
 
 // Start starts a worker. One that cannot be run is reported by Wait.
@@ -88,6 +89,7 @@ func Start(spec Spec) (*Process, error) {
 		Stdin:  stdin,
 		Stdout: output{stdout},
 		Stderr: output{stderr},
+		child:  child,
 		stop:   sync.OnceFunc(child.stop),
 		done:   make(chan struct{}),
 	}

@@ -58,3 +58,20 @@ func under(path, dir string) bool {
 	}
 	return false
 }
+
+// HasStrays reports whether the supervisor has adopted a process that still runs, as it does one started with nohup.
+func (p *Process) HasStrays() bool {
+	guard := p.child.cmd.Process.Pid
+	family, err := proc.Descendants(guard)
+	if err != nil {
+		return true
+	}
+	children := map[int][]int{}
+	for member := range family {
+		if !member.Zombie {
+			children[member.Parent] = append(children[member.Parent], member.PID)
+		}
+	}
+	supervisors := children[guard]
+	return len(supervisors) != 1 || len(children[supervisors[0]]) != 1
+}

@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"github.com/h2c/h2c/internal/claude"
+	"github.com/h2c/h2c/internal/store"
 )
 
 // pause holds the queue until the login works again, so that one bad login fails one task and not all.
 func (q *Queue) pause(reason string) {
+	q.pool.Flush() // they have the old login
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.paused == "" && q.alive.Err() == nil {
@@ -42,8 +44,8 @@ func (q *Queue) awaitLogin() {
 func (q *Queue) loginFails() bool {
 	ctx, cancel := context.WithTimeout(q.alive, time.Minute)
 	defer cancel()
-	launch := q.launch()
-	launch.MaxTurns, launch.Ephemeral = 1, true
+	launch := q.launch(store.Job{MaxTurns: 1})
+	launch.Ephemeral = true
 	worker, err := claude.Start(ctx, launch)
 	if err != nil {
 		return false

@@ -18,6 +18,7 @@ import (
 	"github.com/h2c/h2c/internal/config"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/warm"
 )
 
 // MaxQueued is how many tasks may wait to start.
@@ -35,6 +36,7 @@ type Options struct {
 // A Queue owns the tasks that have not ended. It is safe for concurrent use.
 type Queue struct {
 	Options
+	pool       *warm.Pool
 	alive      context.Context
 	close      context.CancelCauseFunc
 	goroutines sync.WaitGroup
@@ -65,6 +67,7 @@ type entry struct {
 func Open(ctx context.Context, options Options) (*Queue, error) {
 	q := &Queue{Options: options, entries: map[string]*entry{}, arrived: make(chan struct{}, 1)}
 	q.alive, q.close = context.WithCancelCause(context.Background())
+	q.pool = warm.New(poolLimits(q.Settings), q.launch(capped(store.Job{}, q.Settings.Caps)))
 	q.expiry = time.AfterFunc(q.Settings.QueueTTL, q.expire)
 
 	queued, err := q.recover(ctx)
@@ -77,8 +80,21 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 		q.enqueue(record)
 	}
 	q.mu.Unlock()
+	if !q.Settings.HomeMode { // where every window starts an inbox, whether or not it will get a task
+		q.pool.Fill()
+	}
 	q.expire()
 	return q, nil
+}
+
+func poolLimits(settings config.Settings) warm.Limits {
+	if settings.Warm == 0 {
+		return warm.Limits{}
+	}
+	return warm.Limits{
+		Spares: settings.Warm, SpareFor: 30 * time.Minute, SpareAge: 10 * time.Minute,
+		Kept: settings.MaxConcurrent, KeptFor: time.Minute,
+	}
 }
 
 // Close ends running tasks as interrupted, and returns how many once their
@@ -90,7 +106,9 @@ func (q *Queue) Close() (interrupted int) {
 	active := slices.Clone(q.active)
 	q.mu.Unlock()
 
+	q.pool.Flush()
 	q.goroutines.Wait()
+	q.pool.Close()
 	for _, e := range active {
 		if e.run.endedAs == api.FailureInterrupted {
 			interrupted++

@@ -11,6 +11,7 @@ import (
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/policy"
 	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/warm"
 	"github.com/h2c/h2c/internal/workspace"
 )
 
@@ -24,10 +25,12 @@ type run struct {
 	answers chan answer
 	endedAs api.Failure
 
-	site     site
-	worker   *claude.Worker
-	baseline *workspace.Baseline
-	outcome  outcome
+	site      site
+	worker    warm.Worker
+	reusable  bool // the worker is as a follow-up would find a new one
+	usedTools bool
+	baseline  *workspace.Baseline
+	outcome   outcome
 }
 
 // start launches an entry that has just become active. Its caller holds q.mu.
@@ -36,7 +39,12 @@ func (q *Queue) start(e *entry) {
 	r.ctx, r.stop = context.WithCancelCause(q.alive)
 	e.run = r
 	q.goroutines.Go(func() {
+		// Not at once, since a Claude Code that is starting slows this task down.
+		refill := time.AfterFunc(time.Second, q.pool.Fill)
 		r.execute()
+		if refill.Stop(); r.endedAs != api.FailureAuth {
+			q.pool.Fill()
+		}
 		r.stop(nil)
 
 		q.mu.Lock()
@@ -102,14 +110,14 @@ func (r *run) work() (err error) {
 	}
 
 	r.worker.Prompt(prompt)
+	r.reusable = true
 	return newTurn(r, began).follow()
 }
 
 // hire gets a worker that is ready for the prompt.
 func (r *run) hire() error {
-	launch := r.q.launch()
-	launch.Dir, launch.Resume, launch.Model = r.site.dir, r.job.Resume, r.job.Model
-	launch.MaxTurns, launch.BudgetUSD = r.job.MaxTurns, r.job.BudgetUSD
+	launch := r.q.launch(r.job)
+	launch.Dir = r.site.dir
 	var err error
 	if r.site.dir != r.q.Project.Dir {
 		if launch.Rules, err = policy.OwnersRules(r.q.Project.Dir, r.site.root); err != nil {
@@ -123,20 +131,24 @@ func (r *run) hire() error {
 	}
 	ctx, cancel := context.WithTimeoutCause(r.ctx, limit, why)
 	defer cancel()
-	if r.worker, err = claude.Start(ctx, launch); err != nil {
+	if r.worker, err = r.q.pool.Take(ctx, launch, string(r.job.Mode)); err != nil {
 		return err
 	}
 	r.q.with(func() { r.q.login = r.worker.Account.Login() })
 	return nil
 }
 
-// launch returns how a worker starts for a task that asks for nothing special.
-func (q *Queue) launch() claude.Launch {
+// launch returns how a worker starts for a job in the project's own directory.
+func (q *Queue) launch(job store.Job) claude.Launch {
 	return claude.Launch{
 		Executable: q.Settings.Claude,
 		Dir:        q.Project.Dir,
 		Env:        q.Env,
 		Lock:       q.Project.Path(workersLock),
+		Resume:     job.Resume,
+		Model:      job.Model,
+		MaxTurns:   job.MaxTurns,
+		BudgetUSD:  job.BudgetUSD,
 		Patience:   q.Settings.ApprovalTimeout + time.Hour, // ours has to run out first
 	}
 }
@@ -165,10 +177,7 @@ func (r *run) watch() error {
 
 // finish stores the final event, after which nothing of the task may still be at work.
 func (r *run) finish() {
-	if r.worker != nil {
-		r.worker.Stop()
-		r.worker.Wait()
-	}
+	defer r.release()()
 	if r.baseline != nil {
 		r.outcome.measure(r.baseline, r.job)
 	}
@@ -187,6 +196,20 @@ func (r *run) finish() {
 	if r.baseline != nil {
 		r.baseline.Discard()
 	}
+}
+
+// release makes sure that the worker does no more work. It is then kept for a
+// follow-up, or it is gone by the time that the returned function returns.
+func (r *run) release() (finally func()) {
+	if r.worker.Worker == nil {
+		return func() {}
+	}
+	if r.outcome.failure != nil || r.usedTools && r.worker.HasStrays() {
+		r.worker.Exit()
+	} else if r.reusable && r.q.pool.Keep(r.worker, r.entry.session, string(r.job.Mode)) {
+		return func() {}
+	}
+	return func() { r.worker.Exit() }
 }
 
 // persist stores an update. While the disk is full it holds the task up, and so loses nothing.

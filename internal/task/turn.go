@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -227,10 +228,20 @@ func (t *turn) assistant(m claude.Assistant) {
 		if len(call.Input) <= maxExcerpt {
 			use.Input = call.Input
 		}
+		t.usedTools, t.reusable = true, t.reusable && !lingers(call)
 		t.tools[call.ToolUseID] = true
 		t.summaries[call.ToolUseID] = use.Summary
 		t.emit(api.Event{ToolUse: use})
 	}
+}
+
+// lingers reports whether a call may change the worker itself: its shell's directory, or its mode.
+func lingers(call claude.Call) bool {
+	if call.Tool == "Bash" {
+		command := call.Arguments().Text("command")
+		return strings.Contains(command, "cd ") || strings.Contains(command, "pushd ")
+	}
+	return strings.HasPrefix(call.Tool, "Enter") || call.Tool == "Skill"
 }
 
 func (t *turn) toolResults(results claude.ToolResults) {

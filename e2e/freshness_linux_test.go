@@ -1,0 +1,120 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/h2c/h2c/internal/sandbox"
+)
+
+// readySpare waits until a spare has been cleared, which leaves a transcript.
+func (u *user) readySpare() int {
+	u.t.Helper()
+	sandbox.Eventually(u.t, "a spare is ready", func() bool {
+		transcripts, _ := filepath.Glob(u.Path("~/.claude/projects/*/*.jsonl"))
+		return len(transcripts) > 0
+	})
+	return u.spare()
+}
+
+// changes each make the word CHANGEDWORD reach the model.
+func changes() map[string]func(*user) {
+	return map[string]func(*user){
+		"CLAUDE.md":            func(u *user) { u.Write("CLAUDE.md", "CHANGEDWORD") },
+		"an import":            func(u *user) { u.Write("docs/more.md", "CHANGEDWORD") },
+		"the user's CLAUDE.md": func(u *user) { u.Write("~/.claude/CLAUDE.md", "CHANGEDWORD") },
+		"a rule":               func(u *user) { u.Write(".claude/rules/new.md", "CHANGEDWORD") },
+		"a skill": func(u *user) {
+			u.Write(".claude/skills/new/SKILL.md", "---\nname: new\ndescription: CHANGEDWORD\n---\n")
+		},
+		"a subagent": func(u *user) { u.Write(".claude/agents/new.md", "---\nname: new\ndescription: CHANGEDWORD\n---\nx") },
+		"settings":   func(u *user) { u.Write(localSettings, body("language", "CHANGEDWORD")) },
+		"git status": func(u *user) { u.Write("CHANGEDWORD.txt", "") },
+		"git branch": func(u *user) { u.Git("switch", "-qc", "CHANGEDWORD") },
+		"git log":    func(u *user) { u.Git("commit", "--allow-empty", "-qm", "CHANGEDWORD") },
+	}
+}
+
+func TestAWarmWorkerIsNeverStale(t *testing.T) {
+	t.Parallel()
+	for name, change := range changes() {
+		for _, followUp := range []bool{false, true} {
+			if followUp && strings.HasPrefix(name, "git") {
+				continue // a conversation keeps the git status of its start, under --resume too
+			}
+			t.Run(name+map[bool]string{true: " before a follow-up"}[followUp], func(t *testing.T) {
+				t.Parallel()
+				u := newUser(t).repository()
+				u.Write("CLAUDE.md", "See @docs/more.md")
+				u.Write("docs/more.md", "old")
+				u.commit()
+				c := u.enable()
+				u.readySpare()
+				session := ""
+				if followUp {
+					session = c.done(c.create("first")).SessionID
+				}
+				change(u)
+				want(t, "result", *c.done(c.create("@@seen CHANGEDWORD", "sessionId", session)).Result, "seen=CHANGEDWORD")
+			})
+		}
+	}
+}
+
+func TestGitChangesDoNotCostTheSpare(t *testing.T) {
+	t.Parallel()
+	u := newUser(t).repository()
+	c := u.enable()
+	spare := u.readySpare()
+	u.Write("CHANGEDWORD.txt", "")
+	task := c.done(c.create("@@seen CHANGEDWORD", "permission_mode", "bypass"))
+	want(t, "result", *task.Result, "seen=CHANGEDWORD")
+	worker, _ := c.whoRuns("sessionId", task.SessionID)
+	want(t, "the worker", worker, spare)
+}
+
+func TestNewRulesServersAndVersionsCountAtOnce(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	wrapper := u.Path("~/claude")
+	install := func(version string) {
+		u.Write("~/claude.new", "#!/bin/sh\nexport WRAPPER="+version+"\nexec claude \"$@\"\n")
+		sandbox.Must(t, os.Chmod(wrapper+".new", 0o755))
+		sandbox.Must(t, os.Rename(wrapper+".new", wrapper))
+	}
+	install("old")
+	c := u.enable("--claude", wrapper)
+	u.readySpare()
+
+	install("upgraded")
+	wantText(t, *c.shell("printenv WRAPPER").Result, "upgraded")
+	u.Write(userSettings, encode(object{"permissions": object{"deny": []string{"Bash(touch:*)"}}}))
+	want(t, "denied", summarise(c.shell("touch x").Denied), []string{"Bash by settings"})
+	u.Run("claude", "mcp", "add", "--scope", "user", "newserver", "--", filepath.Join(bin, "h2c"), "mcp")
+	want(t, "result", *c.done(c.create("@@seen newserver")).Result, "seen=newserver")
+}
+
+func TestSessionStartHooksSpeakAtTheStartOfEachTask(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	hooks := []object{{"matcher": "startup", "hooks": []object{{"type": "command", "command": "cat news.txt; touch hooked"}}}}
+	u.Write(userSettings, encode(object{"hooks": object{"SessionStart": hooks}}))
+	u.Write("news.txt", "OLDWORD")
+	c := u.enable()
+	sandbox.Eventually(t, "the hook has run for a spare", func() bool { return u.Exists("hooked") })
+	u.Write("news.txt", "NEWWORD")
+	want(t, "result", *c.done(c.create("@@seen OLDWORD NEWWORD")).Result, "seen=NEWWORD")
+	sandbox.Eventually(t, "no worker is kept", func() bool { return len(u.workers()) == 0 })
+}
+
+func TestAFollowUpStartsInItsOwnDirectory(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Write("sub/file", "")
+	c := u.enable()
+	want(t, "pwd", *c.shell("pwd", "sessionId", c.shell("cd sub").SessionID).Result, "RESULT: "+u.Project)
+}
