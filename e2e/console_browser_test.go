@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,6 +44,8 @@ type tab struct {
 	t      *testing.T
 	ctx    context.Context
 	screen screen
+
+	expected atomic.Pointer[string] // words of a breach that the test provokes, until it is reported
 }
 
 // newBrowser starts a Chromium with a throwaway home, which can look up no name but plainHost.
@@ -76,7 +80,9 @@ func newTab(t *testing.T, parent context.Context, s screen, options ...chromedp.
 			if err != nil {
 				return
 			}
-			if message.IsException() || message.Source == "security" {
+			if words := p.expected.Load(); words != nil && strings.Contains(message.Text, *words) {
+				p.expected.Store(nil)
+			} else if message.IsException() || message.Source == "security" {
 				t.Errorf("the page reported: %s (%s:%d)", message.Text, message.URL, message.Line+1)
 			}
 		}
@@ -88,6 +94,14 @@ func newTab(t *testing.T, parent context.Context, s screen, options ...chromedp.
 	p.do(chromedp.EmulateViewport(s.width, s.height, s.options...))
 	p.beforeEachPage("person.js")
 	return p
+}
+
+// provoke does something that the page's policy forbids, and waits for the browser to refuse it in these words.
+func (p *tab) provoke(words string, breach func()) {
+	p.t.Helper()
+	p.expected.Store(&words)
+	breach()
+	sandbox.Eventually(p.t, "the browser reports "+words, func() bool { return p.expected.Load() == nil })
 }
 
 // another opens an address in the same browser: in a new window, or in a tab that hides the others.
@@ -159,8 +173,9 @@ func evaluate[T any](p *tab, code string, values ...any) T {
 func (p *tab) until(code string, values ...any) {
 	p.t.Helper()
 	code = script(code, values...)
+	check := chromedp.Evaluate[bool]("(async () => Boolean("+code+"))()", chromedp.EvalAwaitPromise)
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
-		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+code+")")); holds {
+		if holds, _ := chromedp.Run(p.ctx, check); holds {
 			return
 		}
 	}
@@ -194,11 +209,8 @@ func (p *tab) count(selector string) int {
 // press clicks the control whose name starts with these words, once it can be clicked.
 func (p *tab) press(name string) {
 	p.t.Helper()
-	var at []float64
-	for at == nil {
-		p.until("person.finds(%s)", name)
-		at = evaluate[struct{ At []float64 }](p, "person.aimsAt(%s)", name).At
-	}
+	p.until("window.aim = await person.aimsAt(%s)", name)
+	at := evaluate[[]float64](p, "window.aim")
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
@@ -232,7 +244,6 @@ func (p *tab) review(name string) {
 		_, err = chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
 		sandbox.Must(p.t, err)
 	}
-	p.until("!document.querySelector('.approval [inert]')")
 	for _, scheme := range []string{"dark", "light"} {
 		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
 		devtools(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})

@@ -19,11 +19,17 @@ window.person = {
 
   async aimsAt(name) {
     const control = person.finds(name);
-    control?.scrollIntoView({ block: "nearest" });
+    control?.scrollIntoView({ block: "center" });
     await nextFrame();
     await nextFrame();
     const { x = 0, y = 0, width = 0, height = 0 } = control?.getBoundingClientRect() ?? {};
-    return control?.isConnected ? { at: [x + width / 2, y + height / 2] } : {};
+    const at = [x + width / 2, y + height / 2];
+    return control?.contains(document.elementFromPoint(...at)) && at;
+  },
+
+  hasInView(selector) {
+    const { top, bottom } = all(selector).at(-1).getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight;
   },
 
   selects(selector) {

@@ -1,5 +1,5 @@
 // Which tab may hold streams open. Over HTTP/1.1 a browser has six connections to a host for all its tabs,
-// so three tabs with two streams each would block every other request. Only the tab in use leads; the rest poll.
+// so three tabs with two streams each would block every other request. Only the tab used last leads; the rest poll.
 
 const tabs = new BroadcastChannel("h2c.attention");
 let leads = false;
@@ -24,8 +24,8 @@ function startEra(lead) {
 }
 
 function claim() {
-  startEra(!document.hidden);
-  if (leads) tabs.postMessage("claimed");
+  startEra(leads || !document.hidden);
+  if (!document.hidden) tabs.postMessage("claimed");
 }
 
 tabs.onmessage = () => leads && startEra(false);

@@ -1,7 +1,7 @@
 // The inbox as this caller sees it, kept up to date.
 
 import { sleep } from "../ui/pace.js";
-import { Unreachable } from "./api.js";
+import { get, Unreachable } from "./api.js";
 import { events, keepConnecting } from "./stream.js";
 
 /** @import { Overview, TaskEvent } from "../types.js" */
@@ -72,13 +72,15 @@ export class Inbox extends EventTarget {
  * Passes on each of a task's events once, in order, up to the final one.
  * @param {string} id
  * @param {(event: TaskEvent) => void} onEvent
+ * @param {() => void} onCaughtUp called whenever the events so far have all been passed on
  * @param {AbortSignal} signal
  */
-export function followTask(id, onEvent, signal) {
+export function followTask(id, onEvent, onCaughtUp, signal) {
   let last = "0";
-  return keepConnecting(async (attempt, hold) => {
-    if (document.hidden) return false;
-    const query = { task_id: id, last_event_id: last, follow: hold };
+
+  /** @param {boolean} follow @param {AbortSignal} attempt @returns whether the task has ended */
+  const read = async (follow, attempt) => {
+    const query = { task_id: id, last_event_id: last, follow };
     for await (const message of events("v1/task/output/stream", query, attempt)) {
       /** @type {TaskEvent} */
       const event = JSON.parse(message.data);
@@ -87,5 +89,19 @@ export function followTask(id, onEvent, signal) {
       if (event.type === "done" || event.type === "error") return true;
     }
     return false;
+  };
+
+  return keepConnecting(async (attempt, hold) => {
+    if (document.hidden) return false;
+    const ended = await read(false, attempt);
+    onCaughtUp();
+    return ended || (hold && read(true, attempt));
   }, signal);
+}
+
+/** @param {string} id @param {"prompt" | "late"} part @param {AbortSignal} signal */
+export async function taskText(id, part, signal) {
+  /** @type {{ text: string }} */
+  const { text } = await get("v1/task/text", { task_id: id, part }, signal);
+  return text;
 }

@@ -12,7 +12,7 @@ import { reveal } from "./text.js";
 export function explain(error) {
   const message = error instanceof Error ? error.message : String(error);
   const sentence = message.replace(/^[a-z]+(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1));
-  return sentence.endsWith(".") ? sentence : `${sentence}.`;
+  return /[.?!]”?$/.test(sentence) ? sentence : `${sentence}.`;
 }
 
 /** @param {string} [text] */
@@ -30,7 +30,7 @@ export function emptyState(title, ...advice) {
 }
 
 /**
- * A form that submits once at a time and shows why it failed. Ctrl+Enter or ⌘+Enter submits from any field.
+ * A form that submits once at a time and shows why it failed. Ctrl+Enter or ⌘+Enter submits from a text area.
  * @param {Attributes} attributes
  * @param {() => Promise<unknown>} action
  * @param {(Child | Child[])[]} children
@@ -43,11 +43,16 @@ export function form(attributes, action, ...children) {
     if (element.hasAttribute("aria-busy")) return;
     element.setAttribute("aria-busy", "true");
     trouble.replaceChildren();
-    await action().catch((error) => trouble.replaceChildren(reveal(explain(error))));
+    await action().catch((error) => {
+      trouble.replaceChildren(reveal(explain(error)));
+      trouble.scrollIntoView({ block: "nearest" });
+    });
     element.removeAttribute("aria-busy");
   });
+  element.addEventListener("input", () => trouble.replaceChildren());
   element.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
+    const inText = event.target instanceof HTMLTextAreaElement;
+    if (inText && event.key === "Enter" && (event.ctrlKey || event.metaKey)) element.requestSubmit();
   });
   return element;
 }

@@ -12,9 +12,6 @@ import { questionnaire, questionsOf } from "./question.js";
 
 /** @import { Answer, PermissionRequest } from "../types.js" */
 
-/** A new card takes no answer for this long, so that a tap meant for the one before cannot allow it unread. */
-const settling = 500;
-
 const titles = new Map([
   ["Bash", "Run this command?"],
   ["Edit", "Make this edit?"],
@@ -28,7 +25,7 @@ const titles = new Map([
 /** @param {PermissionRequest} request @param {boolean} mayAnswer */
 export function approval(request, mayAnswer) {
   const title = titles.get(request.tool_name) ?? `Use ${request.tool_name}?`;
-  const expiry = el("small", {}, "Denied in ", clock("until", request.expires));
+  const expiry = el("small", {}, "Expires in ", clock("until", request.expires));
   const body = mayAnswer
     ? new Answering(request).element
     : el(
@@ -37,8 +34,6 @@ export function approval(request, mayAnswer) {
         inputView(request.tool_name, request.input),
         el("p", { class: "note" }, "Your key may not approve, so this waits for someone whose key may."),
       );
-  body.inert = true;
-  setTimeout(() => body.removeAttribute("inert"), settling);
   const heading = el("div", { class: "approval-heading" }, icon("waiting"), el("h2", {}, reveal(title)), expiry);
   return el("div", { class: "approval", role: "group", "aria-label": title }, heading, body);
 }
@@ -64,7 +59,7 @@ class Answering {
         actions(submit("Answer"), deny),
       );
     } else {
-      const change = button("Change…", () => this.#goTo(this.#changing()));
+      const change = Object.keys(request.input).length > 0 && button("Change…", () => this.#goTo(this.#changing()));
       this.#first = this.#form(() => ({ behavior: "allow" }), actions(submit("Allow"), change, deny));
       this.#showInput(request.input);
     }

@@ -37,10 +37,10 @@ export function newTaskView(inbox, signal) {
 
 /** @param {Inbox} inbox @param {Task} task */
 export function followUp(inbox, task) {
-  const label = "Continue the conversation";
-  const draft = new Draft(task.id, { rows: 1, "aria-label": label, placeholder: `${label}…` });
+  const draft = new Draft(task.id, { rows: 1, "aria-label": "Continue the conversation", placeholder: "Follow up…" });
+  const inherited = task.permission_mode === "bypass" ? "approve" : task.permission_mode; // bypass is chosen each time
   const options = allowedModes(inbox).map(({ value, label }) =>
-    el("option", { value, selected: value === task.permission_mode }, label),
+    el("option", { value, selected: value === inherited }, label),
   );
   const mode = el("select", { class: "quiet", "aria-label": "Permissions" }, options);
   const send = el("button", { class: "button primary", "aria-label": "Send" }, icon("send"));

@@ -1,7 +1,7 @@
 // What was said in a task: the prompt, Claude's work, and what waits for an answer.
 
 import { get } from "../net/api.js";
-import { followTask } from "../net/inbox.js";
+import { followTask, taskText } from "../net/inbox.js";
 import { keepConnecting } from "../net/stream.js";
 import { el, update } from "../ui/dom.js";
 import { explain, problem } from "../ui/form.js";
@@ -10,99 +10,89 @@ import { icon } from "../ui/icons.js";
 import { taskLink } from "../ui/route.js";
 import { followEnd } from "../ui/scroll.js";
 import { exact, reveal } from "../ui/text.js";
-import { approval } from "./approval.js";
+import { Approvals } from "./approvals.js";
 import { lateResult } from "./late.js";
 import { scroller } from "./pane.js";
 import { Transcript } from "./transcript.js";
-import { hasEnded } from "./words.js";
 
 /** @import { Inbox } from "../net/inbox.js" */
 /** @import { Task, TaskEvent, TaskPage } from "../types.js" */
 
 export class Conversation {
-  #inbox;
-  #transcript = new Transcript();
-  #approvals = el("div", { class: "approvals" });
-  #activity = el("p", { class: "activity" });
-  #late = el("div");
-  #ended = false;
   #signal;
-  /** @type {Map<string, HTMLElement>} by request_id */
-  #cards = new Map();
+  #transcript = new Transcript();
+  #approvals;
+  #late = el("div");
+  #activity = el("p", { class: "activity" });
+  #work = el("div", {}, el("p", { class: "activity loading" }, icon("running"), "Loading…"));
 
   /** @param {Inbox} inbox @param {Task} task @param {AbortSignal} signal */
   constructor(inbox, task, signal) {
-    this.#inbox = inbox;
     this.#signal = signal;
-    const earlier = el("div", { class: "earlier" });
-    const prompt = el("div", { class: "prompt" }, reveal(task.title));
-    const byline = el(
-      "p",
-      { class: "byline" },
-      el("strong", {}, reveal(task.submitted_by)),
-      " ",
-      clock("ago", task.created),
-    );
-    const content = el(
-      "div",
-      {},
-      earlier,
-      byline,
-      prompt,
-      this.#transcript.element,
-      this.#late,
-      this.#approvals,
-      this.#activity,
-    );
+    this.#approvals = new Approvals(inbox.may("approve"), () => this.element.focus({ preventScroll: true }));
+    const content = el("div", {}, opening(task, signal), this.#work);
     this.element = scroller("Conversation", content);
-    followEnd(this.element, content, () => this.#approvals.firstElementChild, signal);
+    followEnd(this.element, content, () => this.#approvals.element.firstElementChild, signal);
 
-    /** @param {AbortSignal} attempt */
-    const loadOpening = async (attempt) => {
-      /** @type {{ text: string }} */
-      const { text } = await get("v1/task/text", { task_id: task.id, part: "prompt" }, attempt);
-      update(prompt, exact(text));
-      update(earlier, await earlierTurns(task, attempt));
-      return true;
+    /** @param {TaskEvent} event */
+    const add = (event) => {
+      this.#transcript.add(event);
+      this.#approvals.add(event);
     };
-    const loading = [keepConnecting(loadOpening, signal), followTask(task.id, (event) => this.#add(event), signal)];
-    Promise.all(loading).catch((error) => content.append(problem(explain(error))));
+    followTask(task.id, add, () => this.#present(), signal).catch((error) => content.append(problem(explain(error))));
   }
 
   /** @param {Task} task */
   show(task) {
-    this.#ended = hasEnded(task);
     update(this.#activity, activity(task));
     if (task.late && !this.#late.firstChild) this.#late.append(lateResult(task.id, task.late, this.#signal));
   }
 
-  /** @param {TaskEvent} event */
-  #add(event) {
-    this.#transcript.add(event);
-    if (event.type === "permission_request" && !this.#ended) {
-      this.#cards.set(event.request_id, this.#approvals.appendChild(approval(event, this.#inbox.may("approve"))));
-    } else if (event.type === "permission_decision" && event.request_id) {
-      this.#settle(event.request_id);
-    } else if (event.type === "done" || event.type === "error") {
-      for (const id of this.#cards.keys()) this.#settle(id);
-    }
+  /** The past is built off the page, where it costs no layout, and goes in whole. */
+  #present() {
+    if (this.#transcript.element.isConnected) return;
+    this.#work.replaceChildren(this.#transcript.element, this.#late, this.#approvals.element, this.#activity);
+    this.#approvals.draw();
   }
+}
 
-  /** @param {string} requestId */
-  #settle(requestId) {
-    const card = this.#cards.get(requestId);
-    if (card?.contains(document.activeElement)) this.element.focus({ preventScroll: true });
-    card?.remove();
-    this.#cards.delete(requestId);
-  }
+/**
+ * The prompt, who sent it, and what came before it.
+ * @param {Task} task
+ * @param {AbortSignal} signal
+ */
+function opening(task, signal) {
+  const earlier = el("div", { class: "earlier" });
+  const byline = el(
+    "p",
+    { class: "byline" },
+    el("strong", {}, reveal(task.submitted_by)),
+    " ",
+    clock("ago", task.created),
+  );
+  const prompt = el("div", { class: "prompt" }, reveal(task.title));
+  const element = el("div", {}, earlier, byline, prompt);
+
+  /** @param {AbortSignal} attempt */
+  const load = async (attempt) => {
+    update(prompt, exact(await taskText(task.id, "prompt", attempt)));
+    update(earlier, await earlierTurns(task, attempt));
+    return true;
+  };
+  keepConnecting(load, signal).catch((error) => element.append(problem(explain(error))));
+  return element;
 }
 
 /** @param {Task} task */
 function activity(task) {
   if (task.status === "running") return [icon("running"), "Working…"];
   if (task.status !== "queued") return [];
-  const blockers = (task.blocked_by ?? []).slice(0, 3).map((id) => el("a", { href: taskLink(id) }, id));
-  return [icon("queued"), el("span", {}, reveal(explain(task.blocked_reason ?? "waiting for its turn"))), ...blockers];
+  const [blocker] = task.blocked_by ?? [];
+  return [
+    icon("queued"),
+    el("span", {}, reveal(explain(task.blocked_reason ?? "waiting for its turn"))),
+    blocker && el("a", { href: taskLink(blocker) }, "Open that task"),
+  ];
 }
 
 /**

@@ -9,15 +9,20 @@ import { asText } from "./input.js";
 
 /**
  * @param {Input} original
- * @param {(input: Input) => void} onChange gets each valid state
+ * @param {(input: Input) => void} onChange gets the input, if it is valid, when the typing pauses
  */
 export function inputEditor(original, onChange) {
   const editors = Object.entries(original).map(([name, value]) => valueEditor(name, value));
   const input = () => Object.fromEntries(editors.map(({ name, read }) => [name, read()]));
+  const report = () => {
+    if (editors.every(({ area }) => area.isConnected && area.validity.valid)) onChange(input());
+  };
+  let pause = 0;
   for (const { area, read } of editors) {
     area.addEventListener("input", () => {
       area.setCustomValidity(read() === undefined ? "This must be JSON." : "");
-      if (editors.every((editor) => editor.area.validity.valid)) onChange(input());
+      clearTimeout(pause);
+      pause = setTimeout(report, 150);
     });
   }
   return { input, fields: editors.map(({ name, area }) => field(reveal(name), area)) };

@@ -1,4 +1,4 @@
-// What a tool call will do. Fields that have a natural form get it, and every other field is listed: none is left out.
+// What a tool call will do. Fields that have a natural form get it, and every other field is listed.
 
 import { compare } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
@@ -20,14 +20,26 @@ const forms = new Map([
 export function inputView(tool, input) {
   const known = forms.get(tool);
   const form = known?.fields.every((name) => typeof input[name] === "string") ? known : undefined;
-  const others = Object.entries(input).filter(([name]) => !form?.fields.includes(name));
+  const others = Object.entries(input).filter(
+    ([name, value]) => !form?.fields.includes(name) && !isDefault(name, value),
+  );
   const entries = others.flatMap(([name, value]) => [el("dt", {}, reveal(name)), el("dd", {}, exact(asText(value)))]);
   return el(
     "div",
     { class: "stack input" },
     form?.draw(...form.fields.map((name) => String(input[name]))),
+    tool === "ExitPlanMode" && !input.plan && el("p", { class: "note" }, "The plan is what Claude wrote above."),
     entries.length > 0 && el("dl", {}, entries),
   );
+}
+
+/**
+ * Claude Code adds this to every edit.
+ * @param {string} name
+ * @param {unknown} value
+ */
+function isDefault(name, value) {
+  return name === "replace_all" && value === false;
 }
 
 /** @param {unknown} value */
@@ -42,7 +54,7 @@ function edit(path, before, after) {
 
 /** @param {string} path @param {string} content */
 function write(path, content) {
-  return file(path, content ? "replaces all that it holds" : "leaves it empty", compare("", content));
+  return file(path, content ? "new or overwritten" : "new or emptied", compare("", content));
 }
 
 /** @param {string} path @param {string} remark @param {HTMLElement} diff */
@@ -60,5 +72,5 @@ function plan(source) {
   prose.append(source);
   prose.flush();
   const asWritten = el("details", { class: "call" }, el("summary", {}, "As written"), codeBlock(source));
-  return el("div", {}, prose.element, asWritten);
+  return el("div", { class: "stack" }, prose.element, asWritten);
 }

@@ -1,6 +1,6 @@
 // How a task that a hub gave up as lost really ended.
 
-import { get } from "../net/api.js";
+import { taskText } from "../net/inbox.js";
 import { keepConnecting } from "../net/stream.js";
 import { el } from "../ui/dom.js";
 import { explain, problem } from "../ui/form.js";
@@ -25,9 +25,7 @@ export function lateResult(id, late, signal) {
 
   /** @param {AbortSignal} attempt */
   const load = async (attempt) => {
-    /** @type {{ text: string }} */
-    const { text } = await get("v1/task/text", { task_id: id, part: "late" }, attempt);
-    prose.append(text);
+    prose.append(await taskText(id, "late", attempt));
     return true;
   };
   keepConnecting(load, signal).catch((error) => element.append(problem(explain(error))));

@@ -59,7 +59,7 @@ function ask({ question, options, multiSelect }, index) {
   const answer = () => {
     const chosen = offered.filter(({ box }) => box.checked).map(({ label }) => label);
     const text = [...chosen, own.value.trim()].filter(Boolean).join(", ");
-    if (!text) throw new Error(`Choose or write an answer to “${question}”.`);
+    if (!text) throw new Error(`Choose or write an answer to “${question}”`);
     return text;
   };
   return { question, fieldset, answer };

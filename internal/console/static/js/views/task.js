@@ -52,7 +52,7 @@ export class TaskView {
     const header = el("header", {}, titleBar(this.#title, this.#cancel), this.#facts, this.#tabs);
     this.element = el("div", { class: "pane" }, header, this.#body, this.#footer);
 
-    const trouble = el("div");
+    const trouble = el("div", { class: "trouble" });
     this.#body.append(trouble);
     const load = async () => {
       this.#show(await fetchTask(id, this.#task, signal));

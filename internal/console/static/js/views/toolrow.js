@@ -21,7 +21,7 @@ export class ToolRow {
   /** @param {Call} call */
   constructor(call) {
     this.#call = call;
-    this.#summary = el("code", {}, reveal(call.summary));
+    this.#summary = el("code", { class: isPath(call) && "path" }, el("bdi", { dir: "ltr" }, reveal(call.summary)));
     const line = el("summary", {}, el("strong", {}, reveal(call.tool_name)), this.#summary, this.#state);
     this.element = el("details", { class: "call", toggle: () => this.#drawBody() }, line);
   }
@@ -37,7 +37,7 @@ export class ToolRow {
     this.#decision = decision;
     if (decision.updatedInput) {
       this.#call = { ...decision, input: decision.updatedInput };
-      update(this.#summary, reveal(decision.summary));
+      update(this.#summary, el("bdi", { dir: "ltr" }, reveal(decision.summary)));
     }
     if (decision.behavior === "deny") this.#show("failed", "Denied");
     else if (!this.#result) this.#show("", "");
@@ -82,16 +82,22 @@ export class ToolRow {
   }
 }
 
+/** @param {Call} call */
+function isPath({ tool_name }) {
+  return ["Read", "Edit", "Write", "NotebookEdit"].includes(tool_name);
+}
+
 /** @param {string} text */
 function note(text) {
   return el("p", { class: "note" }, reveal(text));
 }
 
 /** @param {Decision} decision */
-function verdict({ behavior, by, caller, message, updatedInput }) {
+function verdict({ tool_name, behavior, by, caller, message, updatedInput }) {
   if (by === "withdrawn") return "Claude Code withdrew the request.";
   if (by === "expiry") return "Denied, because nobody answered in time.";
   const who = { caller, mode: "the task’s permissions", settings: "the owner’s rules" }[by];
+  if (tool_name === "AskUserQuestion" && updatedInput) return `Answered by ${who}.`;
   const allowed = updatedInput ? "Changed and allowed" : "Allowed";
   return `${behavior === "deny" ? "Denied" : allowed} by ${who}${message ? `: ${message}` : "."}`;
 }

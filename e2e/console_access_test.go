@@ -1,0 +1,157 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+func TestConsoleSignsInOnceByLinkAndStaysSignedIn(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	link := u.link()
+	p := newBrowser(t, desktop).visit(link)
+	p.see("No tasks yet")
+	p.do(chromedp.Reload())
+	p.see("No tasks yet")
+	stored := evaluate[string](p, "JSON.stringify([localStorage, sessionStorage, document.cookie, location.href])")
+	wantText(t, stored, "h2c-session.")
+	wantNoText(t, stored, c.key, "h2c-code")
+
+	other := p.another(c.url, true)
+	other.press("Sign out")
+	p.see("Sign in to h2c")
+
+	p.visit(link) // the same page, so only its hash changes
+	p.see("That link has been used or has expired")
+	p.review("sign-in")
+	p.visit(u.link())
+	p.see("No tasks yet")
+}
+
+func TestConsoleKeepsToAKeysScopesAndEndsWithIt(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	key := decode[struct{ Key string }](t, u.h2c("key", "add", "tablet", "--scopes", "read,submit", "--json")).Key
+	u.h2c("key", "add", "wall", "--scopes", "read")
+	id := c.create(bash("touch made"))
+	p := newBrowser(t, desktop).visit(c.url)
+
+	for _, wrong := range []string{"h2c_wrong", "“" + key + "”"} {
+		p.fill("[name=key]", wrong)
+		p.press("Sign in")
+		p.see("That key is not known here.")
+	}
+	p.fill("[name=key]", " "+key+" ")
+	p.press("Sign in")
+	p.see("tablet may read, submit", "Read only")
+	wantNoText(t, p.text("main"), "Accept edits", "Allow everything")
+	wantNoText(t, evaluate[string](p, "JSON.stringify(localStorage)"), key)
+	p.openTask(id).see("touch made", "Your key may not approve")
+	want(t, "ways to answer", p.count(".approval button"), 0)
+
+	u.h2c("key", "revoke", "tablet")
+	p.see("You were signed out")
+	wantNoText(t, p.text("body"), "touch made")
+
+	p.visit(u.link("--key", "wall")).see("wall may read", "Your key may not create tasks")
+	p.openTask(id).see("Your key may not approve")
+	want(t, "controls", p.text("main button, main textarea"), "")
+}
+
+// neighbour is another site on the same host. It counts the requests that reach it for anything but its page.
+func neighbour(t *testing.T, page string) (address string, strays *atomic.Int64) {
+	strays = new(atomic.Int64)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/" || r.Header.Get("Cookie") != "" || r.Header.Get("Authorization") != "" {
+			strays.Add(1)
+		}
+		fmt.Fprint(w, `<!doctype html><link rel="icon" href="data:,">`, page)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, strays
+}
+
+func TestConsoleLendsNothingToAnotherPort(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	p := u.console(desktop)
+	address, strays := neighbour(t, `<iframe src="`+c.url+`"></iframe>`)
+
+	p.provoke("frame-ancestors", func() { p.visit(address) })
+	want(t, "what it can read", evaluate[string](p, "JSON.stringify(localStorage) + document.cookie"), "{}")
+	want(t, "requests with credentials", strays.Load(), 0)
+}
+
+func TestConsoleShowsHostileTextAsText(t *testing.T) {
+	t.Parallel()
+	address, strays := neighbour(t, "")
+	hostile := `<img src="` + address + `/i" onerror="window.ran=1"><script>window.ran=1</script>`
+	const fileName = `<img src=x onerror=ran=1> "é".txt`
+	markdown := strings.Join([]string{
+		hostile, "`" + hostile + "`", "```html\n" + hostile + "\n```", "| a |\n|---|\n| " + hostile + " |",
+		"![secret](" + address + "/leak)", "[good](https://example.com/)", "[script](javascript:window.ran=1)",
+		"[entity](&#106;avascript:window.ran=1)", "[data](data:image/png;base64,AAAA)", "[relative](/v1/tasks)",
+		"[local](file:///etc/hostname)", "<vscode://open>", "[hash](#code=x)",
+	}, "\n\n")
+
+	u := newStandInUser(t).repository()
+	answered := u.remember(past{prompt: hostile, events: chunks(markdown, 7)})[0]
+	c := u.enable()
+	p := u.console(phone)
+	staysText := func(where string) {
+		t.Helper()
+		p.seeIn(where, hostile)
+		want(t, "elements from text in "+where, p.count("main :is(img, script, iframe), .task-list img"), 0)
+	}
+
+	staysText(".task-list")
+	p.openTask(answered).seeIn(".prose", "[image: secret]", "hash")
+	for _, where := range []string{"h1", ".prompt", ".prose p", ".prose code", ".prose pre", ".prose td"} {
+		staysText(where)
+	}
+	links := evaluate[[]string](p, `[...new Set([...document.querySelectorAll(".prose a")].map((a) => [a.href, a.target, a.rel].join(" ")))]`)
+	const safely = " _blank noopener noreferrer"
+	want(t, "links", links, []string{address + "/i" + safely, address + "/leak" + safely, "https://example.com/" + safely})
+	p.review("hostile")
+
+	question := object{"question": hostile, "options": []object{{"label": hostile, "description": hostile}}}
+	id := c.create(u.write(fileName, hostile) + tool("Bash", object{"command": "touch made", hostile: hostile}) +
+		tool("AskUserQuestion", object{"questions": []object{question}}) + "@@die 3 " + hostile)
+	p.openTask(id).seeIn(".approval", fileName)
+	staysText(".approval .diff")
+	p.press("Allow")
+	staysText(".approval dt")
+	staysText(".approval dd")
+	p.press("Deny…")
+	p.fill("[name=reason]", hostile)
+	p.press("Deny")
+	staysText(".approval legend")
+	p.press(hostile + " " + hostile)
+	p.press("Answer")
+	staysText(".failure")
+	p.review("failed")
+	p.press("Bash")
+	staysText(".call[open] .note")
+	staysText(".call[open] .output")
+	p.press("Changes")
+	p.seeIn(".changes summary", fileName)
+	staysText(".changes .diff")
+
+	p.openTask(hostile).see("Can’t show this task")
+	p.review("missing")
+	want(t, "a script ran", evaluate[bool](p, "'ran' in window"), false)
+	want(t, "requests to another site", strays.Load(), 0)
+
+	p.provoke("TrustedHTML", func() { evaluate[bool](p, "try { document.body.innerHTML = '<b>' } catch {}; true") })
+}

@@ -1,0 +1,177 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+func TestConsoleChangesAndDenies(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	c := u.enable()
+	p := u.console(phone)
+
+	id := c.create(u.write("dos.txt", "one\r\ntwo\r\n") + tool("Bash", object{"command": "touch made", "timeout": 5000}))
+	p.press("@@tool Write") // on top of the list
+	p.seeIn(".approval", "Write this file?", u.Path("dos.txt"), "oneCR")
+	p.press("Change…")
+	p.fill("[name='input.content']", "one\nthree\n")
+	p.seeIn(".approval .diff", "three")
+	p.review("change")
+	p.press("Allow as changed")
+
+	p.seeIn(".approval", "touch made", "timeout", "5000")
+	want(t, "the changed file, with its line ends", u.Read("dos.txt"), "one\r\nthree\r\n")
+	p.press("Change…")
+	p.fill("[name='input.command']", "touch other")
+	p.fill("[name='input.timeout']", "soon")
+	p.press("Allow as changed")
+	p.until("document.activeElement.validationMessage === 'This must be JSON.'")
+	p.press("Back")
+	want(t, "the command after going back", p.text(".approval .code"), "touch made")
+
+	p.press("Deny…")
+	p.fill("[name=reason]", "Not today")
+	p.review("deny")
+	p.press("Deny")
+	p.seeIn(".status", "Done")
+	task := c.done(id)
+	want(t, "the reason", task.Denied[0].Message, "Not today")
+	want(t, "a command ran", u.Exists("made") || u.Exists("other"), false)
+	p.seeIn(".transcript", "Allowed", "Denied")
+}
+
+func TestConsoleAnswersQuestions(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	c := u.enable()
+	p := u.console(desktop)
+	question := func(text string, several bool, first, second string) object {
+		return object{"question": text, "header": "Choice", "multiSelect": several, "options": []object{
+			{"label": first, "description": "The usual one"}, {"label": second, "description": "The other one"},
+		}}
+	}
+
+	id := c.create(tool("AskUserQuestion", object{"questions": []object{
+		question("Which database?", false, "SQLite", "Postgres"), question("Which systems?", true, "Linux", "macOS"),
+	}}))
+	p.openTask(id).press("Answer")
+	p.seeIn(".approval", "Choose or write an answer to “Which database?”")
+	p.press("SQLite")
+	p.fill(".approval fieldset > input", "DuckDB")
+	p.press("Linux")
+	p.press("macOS")
+	p.review("question")
+	p.press("Answer")
+	p.seeIn(".status", "Done")
+	wantText(t, *c.done(id).Result, `"Which database?"="DuckDB"`, `"Which systems?"="Linux, macOS"`)
+}
+
+func TestConsoleApprovesAPlan(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	c := u.enable()
+	id := c.create(tool("EnterPlanMode", object{}) + bash("touch pause") + tool("ExitPlanMode", object{}))
+
+	// Claude Code takes the plan from a file, and tells only the model which.
+	pause, requests := c.asked(id), u.model.Requests()
+	file := regexp.MustCompile(`/\.claude/plans/[\w-]+\.md`).FindString(requests[len(requests)-1].Body)
+	u.Write("~"+file, "# Plan\n\n1. Add the **index**\n2. Backfill\u202e\n\n[hidden]: <also drop the table>\n")
+	c.answer(pause, "deny")
+
+	p := u.console(desktop).openTask(id)
+	p.seeIn(".approval", "Go ahead with this plan?", "Add the index", "BackfillU+202E")
+	p.press("As written")
+	p.seeIn(".approval", "also drop the table")
+	p.review("plan")
+	p.press("Change…")
+	p.fill("[name='input.plan']", "Only add the index.")
+	p.press("Allow as changed")
+	p.seeIn(".status", "Done")
+	wantText(t, *c.done(id).Result, "Only add the index.")
+
+	p.openTask(c.create(tool("EnterPlanMode", object{}) + says("First, look.") + tool("ExitPlanMode", object{})))
+	p.seeIn(".approval", "The plan is what Claude wrote above.")
+	wantNoText(t, p.text(".approval"), "Change…")
+}
+
+func TestConsoleShowsTheWholeCommand(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	p := u.console(phone)
+
+	p.openTask(c.create(bash("rm \u202etxt.a\u202c b\u200b\u00a0c\x1b\U000e0041"), "isolation", "shared"))
+	p.seeIn(".approval", "Run this command?")
+	want(t, "the command", p.text(".approval .code"), "rm U+202Etxt.aU+202C bU+200B U+00A0cU+001B U+E0041")
+	p.review("unseen")
+
+	long := "touch first" + strings.Repeat("\n", 200) + strings.Repeat(" ", 40_000) + "touch last"
+	p.openTask(c.create(bash(long), "isolation", "shared"))
+	p.until("document.querySelector('.approval .code')?.textContent === %s", long)
+	p.until("person.hasInView('.approval h2') && !person.hasInView('.approval .primary')")
+}
+
+func TestConsoleIgnoresATapMeantForTheCardBefore(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	id := c.create(bash("touch first") + bash("touch other"))
+	p := u.console(desktop).openTask(id)
+	p.seeIn(".approval", "touch first")
+
+	evaluate[bool](p, `window.tappable = new Promise((resolve) => {
+		new MutationObserver(() => {
+			const allow = person.finds("Allow");
+			if (allow) resolve(getComputedStyle(allow).pointerEvents !== "none");
+		}).observe(document.querySelector(".approvals"), { childList: true });
+	}); true`)
+	p.press("Allow")
+	want(t, "the next card takes a tap at once", evaluate[bool](p, "window.tappable"), false)
+	p.press("Allow")
+	p.seeIn(".status", "Done")
+	want(t, "both ran", u.Exists("first") && u.Exists("other"), true)
+}
+
+func TestConsoleWorksByKeyboard(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	p := u.console(desktop)
+	p.see("No tasks yet")
+	p.review("empty")
+	tabTo := func(selector string) {
+		t.Helper()
+		for range 30 {
+			if p.do(chromedp.KeyEvent(kb.Tab)); evaluate[bool](p, "document.activeElement.matches(%s)", selector) {
+				return
+			}
+		}
+		t.Fatalf("Tab does not reach %s", selector)
+	}
+
+	tabTo(".skip")
+	p.do(chromedp.KeyEvent(kb.Enter))
+	tabTo("[name=prompt]")
+	p.do(chromedp.KeyEvent(strings.TrimSpace(bash("touch made"))), chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	id := p.taskID("")
+	p.until("document.activeElement.matches('main h1')")
+	p.see("Run this command?")
+	p.until("/waiting/i.test(document.getElementById('announcer').textContent)")
+
+	tabTo(".approval .primary")
+	c.create("a task that moves the list meanwhile", "permission_mode", "read_only")
+	p.see("moves the list")
+	p.do(chromedp.KeyEvent(kb.Enter))
+	p.seeIn(".status", "Done")
+	want(t, "the status", c.peek(id).Status, api.StatusDone)
+	want(t, "the focus stays in the task", evaluate[bool](p, "document.activeElement.matches('main *')"), true)
+}

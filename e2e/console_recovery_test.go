@@ -1,0 +1,171 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/sandbox"
+)
+
+// counting is a script that slowly says "1,1,2,2,…", so that a gap or a repeat shows.
+func counting(n int) (prompt, answer string) {
+	return numbered(n, "@@say 2 20 %d,\n"), numbered(n, "%[1]d,%[1]d,")
+}
+
+func TestConsoleMissesNothingAcrossARestart(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	prompt, _ := counting(5000)
+	id := c.create(prompt)
+	p := u.console(desktop).openTask(id)
+	p.until("document.querySelector('.prose')?.textContent.includes('10,')")
+
+	c.kill()
+	p.see("Can’t reach the inbox")
+	p.review("offline")
+	c = u.enable()
+	c.create("sent after the restart")
+	p.see("Interrupted", "sent after the restart")
+	p.seeIn(".failure", "Interrupted")
+	want(t, "the text", p.text(".prose"), *c.failed(id, api.FailureInterrupted).Partial)
+	want(t, "the banner", p.text(".banner"), "")
+}
+
+// A flakyLink is a reverse proxy on plain HTTP that loses the answer to the first task_create, and can hang up.
+type flakyLink struct {
+	*httptest.Server
+	creates     atomic.Int64
+	taskStreams atomic.Int64 // open now
+	naps        atomic.Int64 // each silences the connections that are open, as a phone's sleep does
+}
+
+type napper struct {
+	http.ResponseWriter
+	silenced func() bool
+}
+
+func (w napper) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w napper) Write(p []byte) (int, error) {
+	if w.silenced() {
+		return len(p), nil
+	}
+	return w.ResponseWriter.Write(p)
+}
+
+func newFlakyLink(t *testing.T, c *caller) *flakyLink {
+	target, err := url.Parse(c.url)
+	sandbox.Must(t, err)
+	link, proxy := new(flakyLink), httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	proxy.ModifyResponse = func(response *http.Response) error {
+		if response.Request.URL.Path == "/v1/task/create" && link.creates.Add(1) == 1 {
+			return errors.New("lost")
+		}
+		return nil
+	}
+	link.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/task/output/stream" {
+			link.taskStreams.Add(1)
+			defer link.taskStreams.Add(-1)
+		}
+		naps := link.naps.Load()
+		proxy.ServeHTTP(napper{w, func() bool { return link.naps.Load() != naps }}, r)
+	}))
+	t.Cleanup(link.Close)
+	return link
+}
+
+func TestConsoleOnAFlakyLink(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable("--hosts", plainHost)
+	link := newFlakyLink(t, c)
+	address := strings.Replace(link.URL, "127.0.0.1", plainHost, 1)
+	p := newBrowser(t, phone).visit(strings.Replace(u.link(), c.url, address, 1))
+	want(t, "a secure context", evaluate[bool](p, "isSecureContext"), false)
+
+	prompt, answer := counting(300)
+	rest, restOfAnswer := counting(20)
+	p.press("New task")
+	p.fill("[name=prompt]", prompt+bash("touch made")+rest+"@@hang")
+	p.press("Start task")
+	p.see("The inbox did not answer")
+	p.do(chromedp.Reload())
+	p.press("Start task")
+	id := p.taskID("")
+	want(t, "requests", link.creates.Load(), 2)
+	want(t, "tasks", len(c.list("").Tasks), 1)
+
+	p.seeIn(".prose", "5,")
+	link.CloseClientConnections()
+	p.see("Run this command?")
+
+	// Hidden, it lets go of the task's stream, and its title still counts.
+	devtools(p.another("about:blank", false), page.BringToFront, cdp.Empty{})
+	p.until("document.hidden && document.title.startsWith('(1)')")
+	sandbox.Eventually(t, "the stream is closed", func() bool { return link.taskStreams.Load() == 0 })
+	c.answer(c.asked(id), "allow")
+	p.until("!document.title.startsWith('(')")
+
+	devtools(p, page.BringToFront, cdp.Empty{})
+	p.seeIn(".prose:last-child", "19,20,20,")
+	want(t, "the text", p.text(".prose"), answer+"\n"+restOfAnswer)
+	want(t, "approvals", p.count(".approval"), 0)
+
+	p.press("Cancel")
+	p.review("cancel")
+	p.press("Cancel task")
+	p.seeIn(".failure", "Cancelled")
+	c.failed(id, api.FailureCancelled)
+}
+
+func TestConsoleNoticesALinkThatDiedSilently(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	id := c.create(bash("touch made") + "@@say 1 0 afterwards\n@@hang")
+	link := newFlakyLink(t, c)
+	p := newBrowser(t, phone)
+	p.beforeEachPage("haste.js")
+	p.visit(strings.Replace(u.link(), c.url, link.URL, 1)).see("Sign out")
+	p.openTask(id).see("Run this command?")
+	sandbox.Eventually(t, "the stream is open", func() bool { return link.taskStreams.Load() == 1 })
+
+	link.naps.Add(1)
+	c.answer(c.asked(id), "allow")
+	p.seeIn(".prose", "afterwards")
+	p.seeIn(".status", "Running")
+}
+
+func TestConsoleWorksInMoreWindowsThanConnections(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	id := c.create(bash("touch made") + "@@say 1 0 afterwards\n@@hang")
+	windows := []*tab{u.console(desktop).openTask(id)}
+	for range 7 {
+		windows = append(windows, windows[0].another(c.url+"/#task="+id, true))
+	}
+	for _, p := range windows {
+		p.see("Run this command?")
+	}
+	windows[3].press("Allow")
+	for _, p := range windows {
+		p.seeIn(".prose", "afterwards")
+	}
+}
