@@ -117,9 +117,9 @@ func (u *user) link(flags ...string) string {
 }
 
 // console opens the console, signed in.
-func (u *user) console(s screen, flags ...string) *tab {
+func (u *user) console(s screen) *tab {
 	u.t.Helper()
-	p := newBrowser(u.t, s).visit(u.link(flags...))
+	p := newBrowser(u.t, s).visit(u.link())
 	p.see("Sign out")
 	return p
 }
