@@ -131,7 +131,7 @@ func (v *variant) patterns() (patterns []string) {
 }
 
 // matching returns the schemas that apply to every undeclared name that matches a pattern.
-// It leaves out those of other patterns, and see [variant.tangledPatterns].
+// Other patterns are compared in their own turn, and [variant.tangledPatterns] covers the rest.
 func (v *variant) matching(pattern string) (all conjunction) {
 	for _, part := range v.parts {
 		if !part.has("patternProperties") {

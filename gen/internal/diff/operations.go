@@ -13,7 +13,7 @@ import (
 // A change to any other is worth a look.
 var judged = []string{
 	"inputSchema", "outputSchema", "arguments", "timeout", "needs", "forms", "http", "scope", "complete", "subscribe",
-	"uri", "uriTemplate", "annotations", "execution", "examples", "ownContent", "logs", "mimeType",
+	"uri", "uriTemplate", "annotations", "execution", "examples", "ownContent", "mimeType",
 }
 
 func (d *differ) compareTools(section *place, before, after []*spec.Tool) {
@@ -89,7 +89,7 @@ func (d *differ) compareResources(section *place, before, after []*spec.Resource
 
 func (d *differ) compareResource(p *place, before, after *spec.Resource) {
 	d.compareLookups(p, &before.Lookup, &after.Lookup)
-	d.compareFeatures(p, featureIf(before.Subscribe, "subscribing"), featureIf(after.Subscribe, "subscribing"))
+	d.compareFeatures(p, resourceFeatures(before), resourceFeatures(after))
 	if was, is := before.Node.Get("mimeType"), after.Node.Get("mimeType"); before.MIMEType != after.MIMEType {
 		r := mimeTypeChanged
 		if before.MIMEType == "" {
@@ -97,6 +97,13 @@ func (d *differ) compareResource(p *place, before, after *spec.Resource) {
 		}
 		d.report(p.on(is), r, "mimeType was %s and is now %s", show(was), show(is))
 	}
+}
+
+func resourceFeatures(r *spec.Resource) []string {
+	if !r.Subscribe {
+		return nil
+	}
+	return []string{"subscribing"}
 }
 
 func (d *differ) comparePrompts(section *place, before, after []*spec.Prompt) {
@@ -125,7 +132,6 @@ func (d *differ) compareOperations(p *place, before, after *spec.Operation) {
 	d.compareSchema(p.field("input"), before.Input, after.Input)
 	d.compareFields(p, before.Node.Without(judged...), after.Node.Without(judged...))
 	d.compareFields(p.field("annotations"), before.Node.Get("annotations"), after.Node.Get("annotations"))
-	d.compareFeatures(p, featureIf(before.Logs, "logging"), featureIf(after.Logs, "logging"))
 	d.compareForms(p.field("forms"), before.Forms, after.Forms)
 	needs := p.on(after.Node.Get("needs"))
 	for _, need := range missing(after.Needs, before.Needs, itself) {
@@ -182,13 +188,6 @@ func (d *differ) compareFeatures(p *place, before, after []string) {
 	for _, feature := range missing(after, before, itself) {
 		d.report(p, featureAdded, "%s is now supported", feature)
 	}
-}
-
-func featureIf(supported bool, feature string) []string {
-	if !supported {
-		return nil
-	}
-	return []string{feature}
 }
 
 func itself(text string) string { return text }
