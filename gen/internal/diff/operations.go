@@ -16,19 +16,32 @@ var judged = []string{
 	"uri", "uriTemplate", "annotations", "execution", "examples", "ownContent", "mimeType",
 }
 
-func (d *differ) compareTools(section *place, before, after []*spec.Tool) {
-	name := func(t *spec.Tool) string { return t.Name }
+// A named is a kind of operation that callers know by name.
+type named[T any] struct {
+	noun           string
+	removed, added rule
+	operation      func(*T) *spec.Operation
+	compare        func(p *place, before, after *T)
+}
+
+func (n named[T]) compareAll(report reporter, section *place, before, after []*T) {
+	name := func(item *T) string { return n.operation(item).Name }
 	olds, news := indexBy(before, name), indexBy(after, name)
 	for _, name := range keysOf(olds, news) {
 		switch p, was, is := section.field(name), olds[name], news[name]; {
 		case is == nil:
-			d.report(p, toolRemoved, "the tool was removed")
+			report(p, n.removed, "the %s was removed", n.noun)
 		case was == nil:
-			d.report(p.on(is.Node), toolAdded, "the tool was added")
+			report(p.on(n.operation(is).Node), n.added, "the %s was added", n.noun)
 		default:
-			d.compareTool(p.on(is.Node), was, is)
+			n.compare(p.on(n.operation(is).Node), was, is)
 		}
 	}
+}
+
+func (d *differ) compareTools(section *place, before, after []*spec.Tool) {
+	operation := func(t *spec.Tool) *spec.Operation { return &t.Operation }
+	named[spec.Tool]{"tool", toolRemoved, toolAdded, operation, d.compareTool}.compareAll(d.report, section, before, after)
 }
 
 func (d *differ) compareTool(p *place, before, after *spec.Tool) {
@@ -107,18 +120,9 @@ func resourceFeatures(r *spec.Resource) []string {
 }
 
 func (d *differ) comparePrompts(section *place, before, after []*spec.Prompt) {
-	name := func(p *spec.Prompt) string { return p.Name }
-	olds, news := indexBy(before, name), indexBy(after, name)
-	for _, name := range keysOf(olds, news) {
-		switch p, was, is := section.field(name), olds[name], news[name]; {
-		case is == nil:
-			d.report(p, promptRemoved, "the prompt was removed")
-		case was == nil:
-			d.report(p.on(is.Node), promptAdded, "the prompt was added")
-		default:
-			d.compareLookups(p.on(is.Node), &was.Lookup, &is.Lookup)
-		}
-	}
+	operation := func(p *spec.Prompt) *spec.Operation { return &p.Operation }
+	compare := func(p *place, was, is *spec.Prompt) { d.compareLookups(p, &was.Lookup, &is.Lookup) }
+	named[spec.Prompt]{"prompt", promptRemoved, promptAdded, operation, compare}.compareAll(d.report, section, before, after)
 }
 
 func (d *differ) compareLookups(p *place, before, after *spec.Lookup) {

@@ -2,9 +2,7 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -76,33 +74,6 @@ func (d *differ) compareHeaders(p *place, before, after map[string]string) {
 			d.report(p.field(name), headerAdded, "the header %s now sets the argument", is)
 		}
 	}
-}
-
-// findShadowedRoutes finds new paths, such as /notes/latest, that take requests from an old one, such as /notes/{id}.
-func (d *differ) findShadowedRoutes(section *place, before, after []*spec.Tool) {
-	shape := func(t *spec.Tool) string { return muxPattern(t.HTTP.Path) }
-	olds, mux := indexBy(before, shape), http.NewServeMux()
-	for pattern := range olds {
-		mux.Handle(pattern, http.NotFoundHandler()) // the loader has seen to it that they do not conflict
-	}
-	for _, t := range missing(after, before, shape) {
-		// An {argument} in the request's path matches only an argument.
-		request := &http.Request{Method: http.MethodGet, URL: &url.URL{Path: strings.TrimSuffix(t.HTTP.Path, "/") + "/"}}
-		if _, pattern := mux.Handler(request); olds[pattern] != nil {
-			p := section.field(t.Name).field("http").at(t.HTTP.At("path"))
-			d.report(p, routeShadowed, "%s takes requests that went to %s", t.HTTP.Path, olds[pattern].HTTP.Path)
-		}
-	}
-}
-
-func muxPattern(path string) string {
-	segments := strings.Split(strings.TrimSuffix(path, "/"), "/")
-	for i, segment := range segments {
-		if strings.HasPrefix(segment, "{") {
-			segments[i] = fmt.Sprintf("{p%d}", i)
-		}
-	}
-	return strings.Join(segments, "/") + "/{$}"
 }
 
 func (d *differ) compareErrors(section *place, before, after *spec.Spec) {

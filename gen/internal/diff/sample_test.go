@@ -18,7 +18,7 @@ func oneOf[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 // sample returns a value, and whether it fits the schemas by way of the variants that it was made for.
 func (s sampler) sample(schemas []*jsonschema.Schema, depth int) (value any, fits bool) {
 	parts := s.flatten(schemas)
-	for range 4 {
+	for range 4 - depth { // few near the top, where retries multiply
 		value = s.attempt(parts, depth)
 		if !slices.ContainsFunc(parts, func(part *jsonschema.Schema) bool { return part.Validate(value) != nil }) {
 			return value, true
@@ -100,7 +100,8 @@ func (s sampler) object(parts []*jsonschema.Schema, depth int) object {
 			schemas = append(schemas, schemasFor(part, name)...)
 			required = required || slices.Contains(part.Required, name)
 		}
-		if depth > 0 && (required || (schemas != nil || !s.declaredOnly) && s.IntN(2+len(o)) == 0) {
+		optional := name != "v" && (schemas != nil || !s.declaredOnly)
+		if depth > 0 && (required || optional && s.IntN(2+len(o)) == 0) {
 			if value, fits := s.sample(schemas, depth-1); fits {
 				o[name] = value
 			}

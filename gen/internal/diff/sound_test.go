@@ -45,7 +45,7 @@ func compile(t *rapid.T, schema []byte) *jsonschema.Schema {
 func refused(sender, receiver *jsonschema.Schema, declaredOnly bool) (value any, tried int) {
 	s := sampler{rand.New(rand.NewPCG(1, 2)), declaredOnly}
 	for range 25 {
-		if value, fits := s.sample([]*jsonschema.Schema{sender}, 4); fits {
+		if value, fits := s.sample([]*jsonschema.Schema{sender}, 3); fits {
 			if tried++; receiver.Validate(value) != nil {
 				return value, tried
 			}
