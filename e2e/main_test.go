@@ -12,11 +12,12 @@ import (
 	"testing"
 
 	"github.com/h2c/h2c/internal/cli"
+	"github.com/h2c/h2c/internal/hub"
 	"github.com/h2c/h2c/internal/scripted/worker"
 	"github.com/h2c/h2c/internal/supervisor"
 )
 
-// bin holds this test binary under the name h2c, so that -race reaches the inbox too.
+// bin holds this test binary under the names h2c and h2c-hub, so that -race reaches the inbox too.
 var bin string
 
 func TestMain(m *testing.M) {
@@ -25,10 +26,16 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "h2c" {
 		os.Exit(cli.Main())
 	}
+	if filepath.Base(os.Args[0]) == "h2c-hub" {
+		os.Exit(cli.HubMain(hub.Open))
+	}
 
 	var err error
 	if bin, err = os.MkdirTemp("", "h2c-bin-"); err == nil {
 		err = copySelf(filepath.Join(bin, "h2c"))
+	}
+	if err == nil {
+		err = os.Link(filepath.Join(bin, "h2c"), filepath.Join(bin, "h2c-hub"))
 	}
 	if err != nil {
 		fmt.Println(err)

@@ -13,11 +13,11 @@ import (
 
 // Handlers read tasks from the Store, and change them through the Queue.
 type Handlers struct {
-	Project string
+	Project string // empty on a hub
 	Store   *store.Store
 	Queue   Queue
 	Guard   *access.Guard
-	Nodes   func() []api.Node // nil, except on a hub
+	Hub     Hub // nil in an inbox
 }
 
 var _ api.Handlers = (*Handlers)(nil)
@@ -30,6 +30,11 @@ type Queue interface {
 	// Explain adds to a task what it waits for.
 	Explain(*api.Task)
 	State() task.State
+}
+
+// A Hub has nodes.
+type Hub interface {
+	Nodes() []api.Node
 }
 
 // advice tells a model what to call next. A program needs none.

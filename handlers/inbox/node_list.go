@@ -8,8 +8,8 @@ import (
 
 // NodeList returns a hub's nodes.
 func (h *Handlers) NodeList(context.Context, api.NodeListArgs) (result api.NodeListResult, _ error) {
-	if h.Nodes != nil {
-		result.Nodes = h.Nodes()
+	if h.Hub != nil {
+		result.Nodes = h.Hub.Nodes()
 	}
 	return result, nil
 }

@@ -30,7 +30,7 @@ func (h *Handlers) OverviewStream(ctx context.Context, _ api.OverviewStreamArgs)
 
 func (h *Handlers) overview(caller access.Caller) (api.Overview, error) {
 	overview := api.Overview{
-		Project: h.Project, Hub: h.Nodes != nil, Caller: caller.Name, Scopes: caller.Scopes,
+		Project: h.Project, Hub: h.Hub != nil, Caller: caller.Name, Scopes: caller.Scopes,
 		Counts: map[string]int64{}, Paused: h.Queue.State().Paused,
 	}
 	counts, err := h.Store.Counts()

@@ -14,7 +14,7 @@ func (h *Handlers) TaskCreate(ctx context.Context, args api.TaskCreateArgs) (res
 	if err != nil {
 		return result, err
 	}
-	if h.Nodes == nil && args.Label+args.Node != "" {
+	if h.Hub == nil && args.Label+args.Node != "" {
 		return result, api.ErrInvalidRequest.Errorf("label and node choose among a hub's nodes, and this is one project's inbox; leave them out")
 	}
 	if mode := request.Job.Mode; mode == api.ModeBypass || mode == api.ModeAcceptEdits {
@@ -23,5 +23,11 @@ func (h *Handlers) TaskCreate(ctx context.Context, args api.TaskCreateArgs) (res
 		}
 	}
 	id, err := h.Queue.Submit(ctx, request)
-	return api.TaskCreateResult{TaskID: id, Project: h.Project, Next: advice(ctx, "Call task_output with this task_id.")}, err
+	result = api.TaskCreateResult{TaskID: id, Project: h.Project, Next: advice(ctx, "Call task_output with this task_id.")}
+	if err != nil || h.Hub == nil {
+		return result, err
+	}
+	record, err := h.Store.Record(id)
+	result.Project = record.Task.Project
+	return result, err
 }

@@ -22,6 +22,9 @@ func (h *Handlers) TaskDiff(ctx context.Context, args api.TaskDiffArgs) (result 
 	if err != nil {
 		return result, err
 	}
+	if !found && record.Holder != "" && h.Hub != nil {
+		return result, api.ErrNoDiff.Errorf("%s is lost; its diff comes if the node %s does", args.TaskID, record.Task.Node)
+	}
 	if !found && record.Task.Started != 0 {
 		return result, api.ErrNoDiff.Errorf("the changes of %s were not recorded: that needs a git repository, or else its events say why", args.TaskID)
 	}

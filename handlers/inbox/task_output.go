@@ -59,6 +59,9 @@ func nextStep(ctx context.Context, task api.Task) string {
 
 func afterwards(task api.Task) string {
 	text := "It has ended."
+	if task.Failure == api.FailureLost && task.Late == nil {
+		text += " Its node may still be at work; if it comes back, task_output shows the outcome in late."
+	}
 	if task.Changes != nil && task.Changes.FilesChanged > 0 {
 		text += " task_diff shows its changes."
 	}
@@ -90,6 +93,9 @@ func abridge(task *api.Task, room int64) (omissions []string) {
 		}
 	}
 	shorten("result", task.Result)
+	if task.Late != nil {
+		shorten("late", &task.Late.Result)
+	}
 	if task.Partial != nil {
 		shorten("partial", task.Partial)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/h2c/h2c/handlers"
 	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/daemon"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/supervisor"
 	"github.com/h2c/h2c/internal/terminal"
@@ -37,28 +38,23 @@ type app struct {
 	dir  string
 	json bool
 
+	work daemon.Opener
+	hub  bool // the program is h2c-hub, whose commands mean the hub wherever h2c's mean the project
+
 	// All that is printed goes through these, since much of it was written by a task.
 	out, log io.Writer
 }
 
-// Main runs the command line and returns the exit code.
-func Main() int {
-	a := &app{out: terminal.Writer{To: os.Stdout}, log: terminal.Writer{To: os.Stderr}}
-	err := a.root().Execute()
-	if code, silent := errors.AsType[exitCode](err); silent || err == nil {
-		return int(code)
-	}
-	fmt.Fprintln(a.log, "h2c:", err)
-	return int(exitError)
+func newApp(work daemon.Opener) *app {
+	return &app{work: work, out: terminal.Writer{To: os.Stdout}, log: terminal.Writer{To: os.Stderr}}
 }
 
-func (a *app) root() *cobra.Command {
+// Main runs the command line and returns the exit code.
+func Main() int {
+	a := newApp(daemon.OpenInbox)
 	root := &cobra.Command{
-		Use:           "h2c",
-		Short:         "Hand work to Claude Code from another agent, a script or a phone",
-		Version:       control.Version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:   "h2c",
+		Short: "Hand work to Claude Code from another agent, a script or a phone",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if terminal.Is(os.Stdin) {
 				return cmd.Help()
@@ -67,22 +63,40 @@ func (a *app) root() *cobra.Command {
 		},
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "the project, if not the working directory")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	_ = root.MarkPersistentFlagDirname("directory")
+	return a.execute(root,
+		group{"The inbox", []*cobra.Command{a.enable(), a.disable(), a.status(), a.serve(), a.open(), a.connect()}},
+		group{"Tasks", []*cobra.Command{a.run(), a.wait(), a.tasks(), a.logs(), a.approve(), a.deny(), a.cancel(), a.diff(), a.apply()}},
+		group{"With a hub", []*cobra.Command{a.join(), a.leave(), a.nodes()}},
+		group{"Set-up and upkeep", []*cobra.Command{a.install(), a.uninstall(), a.statusBar(), a.doctor(), a.key(), a.prune()}},
+		group{"Run by Claude Code", []*cobra.Command{a.mcp(), a.statusline()}},
+	)
+}
 
+// A group is some commands under one heading of the help.
+type group struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func (a *app) execute(root *cobra.Command, groups ...group) int {
+	root.Version, root.SilenceErrors, root.SilenceUsage = control.Version, true, true
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	cobra.EnableCommandSorting = false
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, cmd := range commands {
-			cmd.GroupID = title
+	for _, g := range groups {
+		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title + ":"})
+		for _, cmd := range g.commands {
+			cmd.GroupID = g.title
 		}
-		root.AddCommand(commands...)
+		root.AddCommand(g.commands...)
 	}
-	group("The inbox", a.enable(), a.disable(), a.status(), a.serve(), a.open(), a.connect())
-	group("Tasks", a.run(), a.wait(), a.tasks(), a.logs(), a.approve(), a.deny(), a.cancel(), a.diff(), a.apply())
-	group("Set-up and upkeep", a.install(), a.uninstall(), a.statusBar(), a.doctor(), a.key(), a.prune())
-	group("Run by Claude Code", a.mcp(), a.statusline())
-	return root
+
+	err := root.Execute()
+	if code, silent := errors.AsType[exitCode](err); silent || err == nil {
+		return int(code)
+	}
+	fmt.Fprintln(a.log, root.Name()+":", err)
+	return int(exitError)
 }
 
 // print writes value under --json, and otherwise text.
@@ -99,15 +113,24 @@ func (a *app) print(value any, text string) error {
 	return err
 }
 
+// project returns the one in the directory itself.
+func (a *app) project() (project.Project, error) {
+	if a.hub {
+		return project.Hub()
+	}
+	return project.At(a.dir)
+}
+
 // nearest returns the known project that the directory lies in.
 func (a *app) nearest() (project.Project, error) {
-	p, err := project.At(a.dir)
+	p, err := a.project()
 	return p.Nearest(), err
 }
 
 // owned is nearest for what a task must not do.
-func (a *app) owned() (project.Project, error) {
-	p, err := a.nearest()
+func (a *app) owned() (project.Project, error) { return outsideTask(a.nearest()) }
+
+func outsideTask(p project.Project, err error) (project.Project, error) {
 	if err == nil && supervisor.Inside(string(p.Home)) {
 		err = handlers.ErrInsideTask
 	}

@@ -97,13 +97,24 @@ func (r *remote) local(ctx context.Context, key string) (address, pin, _ string,
 }
 
 func runningStatus(ctx context.Context, p project.Project) (generated.Status, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	reply, err := control.Ask(ctx, p, control.Request{Op: control.OpStatus})
+	reply, err := askRunning(ctx, p, control.Request{Op: control.OpStatus})
 	if err != nil {
-		return generated.Status{}, fmt.Errorf("%s: %w; `h2c enable` starts it", p.Dir, err)
+		return generated.Status{}, err
 	}
 	return *reply.Status, nil
+}
+
+func askRunning(ctx context.Context, p project.Project, request control.Request) (control.Reply, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	reply, err := control.Ask(ctx, p, request)
+	switch {
+	case !errors.Is(err, control.ErrStopped):
+		return reply, err
+	case p.IsHub():
+		return reply, errors.New("the hub is not running; `h2c-hub` starts it")
+	}
+	return reply, fmt.Errorf("%s: %w; `h2c enable` starts it", p.Dir, err)
 }
 
 type bearer struct {

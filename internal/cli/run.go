@@ -86,12 +86,17 @@ func readPrompt(args []string) (string, error) {
 	if len(args) == 0 && terminal.Is(os.Stdin) {
 		return "", errors.New(`say what to do: h2c run "PROMPT", or pipe the prompt in`)
 	}
-	const overLimit = 16<<20 + 1 // enough for the inbox to refuse it
-	prompt, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(encoding.UTF8Validator)), overLimit))
+	prompt, err := readStdin()
 	if err != nil {
 		return "", fmt.Errorf("reading the prompt: %w", err)
 	}
-	return string(prompt), nil
+	return prompt, nil
+}
+
+func readStdin() (string, error) {
+	const overLimit = 16<<20 + 1 // enough for the inbox to refuse it
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(encoding.UTF8Validator)), overLimit))
+	return string(text), err
 }
 
 func (r *remote) abandon(ctx context.Context, id string) error {

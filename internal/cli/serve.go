@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,16 +17,13 @@ import (
 	"github.com/h2c/h2c/internal/access"
 	"github.com/h2c/h2c/internal/control"
 	"github.com/h2c/h2c/internal/daemon"
-	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
-	"github.com/h2c/h2c/internal/supervisor"
-	"github.com/h2c/h2c/internal/task"
 	"github.com/h2c/h2c/internal/terminal"
 )
 
 func (a *app) serve() *cobra.Command {
 	cmd := &cobra.Command{Use: "serve", Short: "Run the inbox in the foreground", Args: cobra.NoArgs}
-	overrides := settingsFlags(cmd)
+	overrides := a.settingsFlags(cmd)
 	background := cmd.Flags().Bool("background", false, "report to the h2c that started this one")
 	_ = cmd.Flags().MarkHidden("background")
 
@@ -34,7 +32,7 @@ func (a *app) serve() *cobra.Command {
 		defer stop()
 		options := daemon.Options{Overrides: overrides(), Pinned: !*background, Ready: a.announce}
 		if !*background {
-			return a.runInbox(ctx, options)
+			return a.runDaemon(ctx, options)
 		}
 
 		// The starter reads to the end of stdout, so only the first report gets out.
@@ -43,7 +41,7 @@ func (a *app) serve() *cobra.Command {
 			os.Stdout.Close()
 		}
 		options.Ready = func(generated.Status) { report(control.Ready) }
-		err := a.runInbox(ctx, options)
+		err := a.runDaemon(ctx, options)
 		if errors.Is(err, daemon.ErrRunning) {
 			report(control.Ready)
 			return nil
@@ -54,18 +52,18 @@ func (a *app) serve() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runInbox(ctx context.Context, options daemon.Options) error {
-	p, err := project.At(a.dir)
+func (a *app) runDaemon(ctx context.Context, options daemon.Options) error {
+	p, err := outsideTask(a.project())
 	if err != nil {
 		return err
 	}
-	if supervisor.Inside(string(p.Home)) {
-		return handlers.ErrInsideTask
-	}
-	options.Project = p
+	options.Project, options.Open = p, a.work
 	options.Log = slog.New(slog.NewTextHandler(a.log, nil))
-	options.Handlers = func(tasks *store.Store, queue *task.Queue, guard *access.Guard) api.Handlers {
-		return &inbox.Handlers{Project: p.Dir, Store: tasks, Queue: queue, Guard: guard}
+	options.Handlers = func(tasks *store.Store, work daemon.Work, guard *access.Guard) api.Handlers {
+		if hub, ok := work.(inbox.Hub); ok {
+			return &inbox.Handlers{Hub: hub, Store: tasks, Queue: work, Guard: guard}
+		}
+		return &inbox.Handlers{Project: p.Dir, Store: tasks, Queue: work, Guard: guard}
 	}
 	return daemon.Run(ctx, options)
 }
@@ -73,8 +71,15 @@ func (a *app) runInbox(ctx context.Context, options daemon.Options) error {
 // announce shows the key only to a person: a service's output goes to a log.
 func (a *app) announce(status generated.Status) {
 	key := "in ~/.h2c/key"
-	if p, err := project.At(a.dir); err == nil && terminal.Is(os.Stdout) {
+	if p, err := a.project(); err == nil && terminal.Is(os.Stdout) {
 		key, _ = access.NewKeys(p.Home).OwnerSecret()
 	}
-	_ = a.print(status, handlers.Describe(handlers.Headline(status), status, key))
+	_ = a.print(status, handlers.Describe(a.headline(status), status, key))
+}
+
+func (a *app) headline(status generated.Status) string {
+	if a.hub {
+		return strings.Replace(handlers.Headline(status), "h2c", "h2c-hub", 1)
+	}
+	return handlers.Headline(status)
 }

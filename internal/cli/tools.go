@@ -30,11 +30,15 @@ func callTool[Args, Result any](ctx context.Context, a *app, tool func(context.C
 }
 
 // settingsFlags adds a flag for each setting, and returns a function that gives those that were used.
-func settingsFlags(cmd *cobra.Command) func() config.Overrides {
+func (a *app) settingsFlags(cmd *cobra.Command) func() config.Overrides {
 	flags := new(config.Default()).Flags()
 	cmd.Flags().SortFlags = false
 	lan := cmd.Flags().Bool("lan", false, "open it to other machines, over TLS; the same as --listen 0.0.0.0")
-	cmd.Flags().AddFlagSet(flags)
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if config.Concerns(a.hub, flag.Name) {
+			cmd.Flags().AddFlag(flag)
+		}
+	})
 	cmd.MarkFlagsMutuallyExclusive("lan", "listen")
 
 	return func() config.Overrides {
@@ -53,7 +57,7 @@ func settingsFlags(cmd *cobra.Command) func() config.Overrides {
 
 func (a *app) enable() *cobra.Command {
 	cmd := &cobra.Command{Use: "enable", Short: "Open this project's inbox, and show its address and key", Args: cobra.NoArgs}
-	overrides := settingsFlags(cmd)
+	overrides := a.settingsFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		h := &handlers.Handlers{Dir: a.dir, Shell: true, Settings: overrides()}
 		return callTool(cmd.Context(), a, h.H2CEnable, generated.H2CEnableArgs{})

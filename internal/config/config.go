@@ -18,7 +18,7 @@ import (
 	"github.com/h2c/h2c/internal/home"
 )
 
-// Settings are those of one project's inbox. Flags describes each.
+// Settings are those of one project's inbox, or of the hub. Flags describes each.
 type Settings struct {
 	Port          int
 	Listen        netip.Addr
@@ -37,6 +37,10 @@ type Settings struct {
 	StallTimeout    time.Duration
 	QueueTTL        time.Duration
 	Retention       time.Duration
+
+	NATS      string
+	NodePort  int
+	LostAfter time.Duration
 
 	Caps     Caps
 	Webhooks []Webhook
@@ -66,6 +70,7 @@ func Default() Settings {
 		ApprovalTimeout: 30 * time.Minute,
 		StallTimeout:    10 * time.Minute,
 		QueueTTL:        24 * time.Hour,
+		LostAfter:       5 * time.Minute,
 	}
 }
 
@@ -102,7 +107,19 @@ func (s *Settings) Flags() *pflag.FlagSet {
 	flags.Var(integer(&s.Caps.Seconds, 0, 365*24*3600), "timeout-seconds", "cap each task's running time")
 	flags.Var(list(&s.Caps.Models), "models", "the only models that a caller may ask for")
 	flags.Var(list(&s.Caps.Modes, modes...), "permission-modes", "the only permission modes that a caller may ask for")
+
+	flags.StringVar(&s.NATS, "nats", s.NATS, "the URL of a NATS cluster with JetStream, in place of the built-in server")
+	flags.Var(integer(&s.NodePort, 0, 65535), "node-port", "the port that nodes dial (default 9191)")
+	flags.Var(duration(&s.LostAfter, time.Second), "lost-after", "fail a node's tasks as lost once it is silent for this long")
 	return flags
+}
+
+// Concerns reports whether a flag means anything to a hub, or else to an inbox.
+func Concerns(hub bool, name string) bool {
+	if IsNetworkSetting(name) || name == "queue-ttl" || name == "retention" {
+		return true
+	}
+	return hub == slices.Contains([]string{"nats", "node-port", "lost-after"}, name)
 }
 
 // Overrides are settings given as flags, by flag name.
@@ -114,11 +131,11 @@ func HomeMode() bool {
 	return on
 }
 
-// Load returns the settings for the project in dir.
+// Load returns the settings for the project in dir, or for the hub in its folder.
 func Load(h home.Dir, dir string, overrides Overrides) (Settings, error) {
 	s := Default()
-	s.HomeMode = HomeMode()
-	problems := []error{s.readFile(h.Path("config.yaml"), dir)}
+	s.HomeMode = HomeMode() && dir != h.Hub()
+	problems := []error{s.readFile(h, dir)}
 
 	s.Flags().VisitAll(func(flag *pflag.Flag) {
 		source := "H2C_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))

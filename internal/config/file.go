@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"gopkg.in/yaml.v3"
+
+	"github.com/h2c/h2c/internal/home"
 )
 
 // A Webhook is an address that is told when a task ends or needs an answer.
@@ -21,15 +23,17 @@ type Webhook struct {
 	Secret string `yaml:"secret"`
 }
 
-// A section is the top of the file, or one project's part of it.
+// A section is the top of the file, or the part of it for one project or for the hub.
 type section struct {
 	Webhooks []Webhook            `yaml:"webhooks"`
 	Projects map[string]section   `yaml:"projects"`
+	Hub      *section             `yaml:"hub"`
 	Settings map[string]yaml.Node `yaml:",inline"`
 }
 
-// readFile applies the top of the file, then the section of the project in dir.
-func (s *Settings) readFile(file, dir string) error {
+// readFile applies the top of the file, then the section of what is in dir.
+func (s *Settings) readFile(h home.Dir, dir string) error {
+	file := h.Path("config.yaml")
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -43,6 +47,9 @@ func (s *Settings) readFile(file, dir string) error {
 	}
 
 	problems := s.apply(file, top)
+	if dir == h.Hub() && top.Hub != nil {
+		problems = append(problems, s.apply(file, *top.Hub)...)
+	}
 	for _, name := range slices.Sorted(maps.Keys(top.Projects)) {
 		named, err := expandHome(name)
 		if err != nil || !filepath.IsAbs(named) {
@@ -78,7 +85,7 @@ func set(flags *pflag.FlagSet, name string, node *yaml.Node) error {
 	if flag == nil {
 		var known []string
 		flags.VisitAll(func(f *pflag.Flag) { known = append(known, strings.ReplaceAll(f.Name, "-", "_")) })
-		return fmt.Errorf("no such setting; there are %s, webhooks and projects", strings.Join(known, ", "))
+		return fmt.Errorf("no such setting; there are %s, webhooks, hub and projects", strings.Join(known, ", "))
 	}
 	if node.ShortTag() == "!!null" {
 		return nil

@@ -4,6 +4,8 @@
 package control
 
 import (
+	"time"
+
 	"github.com/h2c/h2c/generated"
 	"github.com/h2c/h2c/internal/config"
 )
@@ -19,12 +21,25 @@ const (
 	OpPin    Op = "pin"   // run until stopped
 	OpLease  Op = "lease" // run at least until this connection closes
 	OpStop   Op = "stop"  // reply once stopped
+
+	OpRelink Op = "relink" // the project has joined or left a hub
+	OpInvite Op = "invite" // of a hub: make a join token
+	OpRevoke Op = "revoke" // of a hub: remove a node
 )
 
 // A Request is the line that a client sends.
 type Request struct {
-	Op       Op               `json:"op"`
-	Settings config.Overrides `json:"settings,omitempty"`
+	Op         Op               `json:"op"`
+	Settings   config.Overrides `json:"settings,omitempty"`
+	Invitation Invitation       `json:"invitation,omitzero"`
+	Node       string           `json:"node,omitempty"`
+}
+
+// An Invitation says what a join token is good for.
+type Invitation struct {
+	Address string        `json:"address"` // that the node dials, if not the hub's own
+	Project string        `json:"project"` // the only one that it may serve, if any
+	Life    time.Duration `json:"life"`
 }
 
 // A Reply is the line that it gets back.
@@ -33,4 +48,5 @@ type Reply struct {
 	Status      *generated.Status `json:"status,omitempty"`
 	Build       Build             `json:"build"`
 	Interrupted int64             `json:"interrupted,omitempty"`
+	Token       string            `json:"token,omitempty"`
 }

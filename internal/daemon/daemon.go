@@ -1,4 +1,5 @@
-// Package daemon is the inbox's process: the one that a project may have, from its start to its stop.
+// Package daemon is the process of an inbox or a hub, from its start to its stop.
+// The two differ only in their Work.
 package daemon
 
 import (
@@ -35,7 +36,8 @@ type Options struct {
 	Overrides config.Overrides
 	// Pinned makes it run until it is stopped. Otherwise it waits briefly for a pin or a lease.
 	Pinned   bool
-	Handlers func(*store.Store, *task.Queue, *access.Guard) api.Handlers
+	Open     Opener
+	Handlers func(*store.Store, Work, *access.Guard) api.Handlers
 	Ready    func(generated.Status) // called once the port answers
 	Log      *slog.Logger
 }
@@ -44,7 +46,7 @@ type daemon struct {
 	Options
 	build    control.Build
 	store    *store.Store
-	queue    *task.Queue
+	work     Work
 	lifetime *lifetime
 	visits   visits
 
@@ -80,8 +82,7 @@ func (d *daemon) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer lock.Close()
-	keys := access.NewKeys(p.Home)
-	if _, err := keys.OwnerSecret(); err != nil {
+	if _, err := access.NewKeys(p.Home).OwnerSecret(); err != nil {
 		return err
 	}
 	if d.store, err = store.Open(p.Database()); err != nil {
@@ -89,7 +90,7 @@ func (d *daemon) run(ctx context.Context) (err error) {
 	}
 	defer d.store.Close()
 
-	// Whatever can fail comes before the queue, which starts tasks.
+	// Whatever can fail comes before the work, which starts tasks.
 	socket, err := control.Listen(p)
 	if err != nil {
 		return err
@@ -106,8 +107,7 @@ func (d *daemon) run(ctx context.Context) (err error) {
 	}
 	defer hooks.Close()
 
-	d.queue, err = task.Open(ctx, task.Options{Project: p, Settings: d.settings, Store: d.store, Env: WorkerEnv(d.settings, keys), Log: d.Log})
-	if err != nil {
+	if d.work, err = d.Open(ctx, Site{Project: p, Settings: d.settings, Store: d.store, Log: d.Log}); err != nil {
 		return err
 	}
 	return d.serve(ctx, listener, socket)
@@ -116,10 +116,10 @@ func (d *daemon) run(ctx context.Context) (err error) {
 func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.UnixListener) (err error) {
 	d.visits.load(d.store)
 	if d.front, err = d.openFront(listener, d.settings); err != nil {
-		d.queue.Close()
+		d.work.Close()
 		return err
 	}
-	d.lifetime = newLifetime(d.queue, d.Pinned)
+	d.lifetime = newLifetime(d.work, d.Pinned)
 
 	var chores sync.WaitGroup
 	defer chores.Wait()
@@ -140,7 +140,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.U
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.front.Refuse()
-	d.interrupted = d.queue.Close()
+	d.interrupted = d.work.Close()
 	d.front.Close()
 	return nil
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"github.com/h2c/h2c/internal/task"
 )
 
 const (
@@ -15,7 +13,7 @@ const (
 
 // A lifetime decides when an inbox that nobody has disabled stops by itself.
 type lifetime struct {
-	queue    *task.Queue
+	work     Work
 	released chan struct{}
 
 	mu     sync.Mutex
@@ -24,8 +22,8 @@ type lifetime struct {
 	until  time.Time // how long it stays while nobody holds it
 }
 
-func newLifetime(queue *task.Queue, pinned bool) *lifetime {
-	return &lifetime{queue: queue, released: make(chan struct{}, 1), pinned: pinned, until: time.Now().Add(idleGrace)}
+func newLifetime(work Work, pinned bool) *lifetime {
+	return &lifetime{work: work, released: make(chan struct{}, 1), pinned: pinned, until: time.Now().Add(idleGrace)}
 }
 
 func (l *lifetime) pin() { l.change(func() { l.pinned = true }) }
@@ -40,7 +38,7 @@ func (l *lifetime) change(change func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	change()
-	l.queue.Drain(!l.held())
+	l.work.Drain(!l.held())
 	if !l.held() {
 		l.until = time.Now().Add(idleGrace)
 		select {
@@ -75,7 +73,7 @@ func (l *lifetime) await(ctx context.Context) {
 func (l *lifetime) check() (held, over bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.held() && l.queue.State().Busy {
+	if !l.held() && l.work.State().Busy {
 		l.until = time.Now().Add(pollerGrace)
 	}
 	return l.held(), !l.held() && time.Now().After(l.until)

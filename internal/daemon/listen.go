@@ -62,7 +62,7 @@ func (d *daemon) openFront(listener net.Listener, settings config.Settings) (*fr
 	guard := access.NewGuard(d.Project.Home, d.Project.ID(), settings)
 	return front.Serve(listener, front.Options{
 		Home: d.Project.Home, Settings: settings, Guard: guard, Log: d.Log,
-		Handlers: d.Handlers(d.store, d.queue, guard), Visited: d.visits.record,
+		Handlers: d.Handlers(d.store, d.work, guard), Metrics: d.work.Metrics(), Visited: d.visits.record,
 	})
 }
 

@@ -3,7 +3,6 @@ package daemon
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"time"
@@ -49,10 +48,18 @@ func (d *daemon) converse(conn *net.UnixConn) {
 		<-d.stopped
 		reply(control.Reply{Interrupted: int64(d.interrupted)})
 		return
+	case control.OpStatus:
 	case control.OpPin:
 		d.lifetime.pin()
 	case control.OpLease:
 		defer d.lifetime.lease()()
+	default:
+		answer, err := d.work.Obey(request)
+		if err != nil {
+			answer.Error = err.Error()
+		}
+		reply(answer)
+		return
 	}
 	if d.isStopping() {
 		return // to the asker, it has stopped
@@ -64,18 +71,15 @@ func (d *daemon) converse(conn *net.UnixConn) {
 }
 
 func (d *daemon) prepare(conn *net.UnixConn, request control.Request) error {
-	switch request.Op {
-	case control.OpStatus:
+	if request.Op == control.OpStatus {
 		return nil
-	case control.OpPin, control.OpLease, control.OpStop:
-		if pid, err := peer.PID(conn); err == nil {
-			if inTask, _ := supervisor.Supervised(pid, string(d.Project.Home)); inTask {
-				return errors.New("a task may not control an inbox")
-			}
-		}
-		return d.reconfigure(request.Settings)
 	}
-	return fmt.Errorf("this inbox is too old to %s; disable and enable it", request.Op)
+	if pid, err := peer.PID(conn); err == nil {
+		if inTask, _ := supervisor.Supervised(pid, string(d.Project.Home)); inTask {
+			return errors.New("a task may not control an inbox")
+		}
+	}
+	return d.reconfigure(request.Settings)
 }
 
 func (d *daemon) awaitHangUp(conn *net.UnixConn) {

@@ -6,9 +6,9 @@ import (
 	"runtime"
 
 	"github.com/h2c/h2c/generated"
-	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/config"
 	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/project"
 )
 
 func (d *daemon) status() generated.Status {
@@ -16,11 +16,11 @@ func (d *daemon) status() generated.Status {
 	settings, front := d.settings, d.front
 	d.mu.Unlock()
 
-	queue := d.queue.State()
+	queue := d.work.State()
 	status := generated.Status{
 		Running: true, Project: d.Project.Dir, Version: control.Version, PID: int64(os.Getpid()),
 		URL: front.URL(), Port: int64(front.Address.Port()), Fingerprint: front.Fingerprint,
-		Access: whoGetsIn(settings), Lifetime: d.lifetime.describe(),
+		Access: whoGetsIn(d.Project, settings), Lifetime: d.lifetime.describe(),
 		Login: queue.Login, Paused: queue.Paused, LastClient: d.visits.last(),
 	}
 	note := func(format string, args ...any) { status.Notes = append(status.Notes, fmt.Sprintf(format, args...)) }
@@ -32,22 +32,24 @@ func (d *daemon) status() generated.Status {
 	if own := d.Project.DerivedPort(); settings.Port == 0 && int(status.Port) != own {
 		note("Port %d was taken, so this project has moved to port %d.", own, status.Port)
 	}
-	if _, err := claude.Find(settings.Claude); err != nil {
-		note("Tasks will fail: %v.", err)
-	}
+	d.work.Describe(&status)
 	return status
 }
 
-func whoGetsIn(settings config.Settings) string {
+func whoGetsIn(p project.Project, settings config.Settings) string {
+	start := "h2c enable"
+	if p.IsHub() {
+		start = "h2c-hub"
+	}
 	switch {
 	case settings.HomeMode && runtime.GOOS == "linux":
 		return "Only this machine can reach it, and your own programs need no key. To open it wider, unset H2C_HOME."
 	case settings.HomeMode:
 		return "Only this machine can reach it, with the key. To open it wider, unset H2C_HOME."
 	case settings.Listen.IsLoopback():
-		return "Only this machine can reach it, with the key. `h2c enable --lan` opens it to your network."
+		return "Only this machine can reach it, with the key. `" + start + " --lan` opens it to your network."
 	case settings.TLS:
-		return "Other machines can reach it, over TLS and with a key. `h2c enable --listen localhost` closes it to them."
+		return "Other machines can reach it, over TLS and with a key. `" + start + " --listen localhost` closes it to them."
 	}
 	return "Other machines can reach it, with a key. TLS is off, so anyone on the way can read the key."
 }

@@ -14,8 +14,8 @@ func Listen(address netip.Addr, port int) (net.Listener, error) {
 	return net.Listen(network, netip.AddrPortFrom(address, uint16(port)).String())
 }
 
-// reachable returns the address at which others are likeliest to find a server that listens on listen.
-func reachable(listen netip.Addr) netip.Addr {
+// Reachable returns the address at which others are likeliest to find a server that listens on listen.
+func Reachable(listen netip.Addr) netip.Addr {
 	if !listen.IsUnspecified() {
 		return listen
 	}

@@ -26,6 +26,7 @@ type Options struct {
 	Settings config.Settings
 	Guard    *access.Guard
 	Handlers api.Handlers
+	Metrics  http.Handler        // if there are any
 	Visited  func(access.Caller) // called for each request that is let in
 	Log      *slog.Logger
 }
@@ -44,7 +45,7 @@ type Front struct {
 func Serve(listener net.Listener, options Options) (*Front, error) {
 	requests, hangUp := context.WithCancel(context.Background())
 	f := &Front{
-		Address:  netip.AddrPortFrom(reachable(options.Settings.Listen), uint16(listener.Addr().(*net.TCPAddr).Port)),
+		Address:  netip.AddrPortFrom(Reachable(options.Settings.Listen), uint16(listener.Addr().(*net.TCPAddr).Port)),
 		listener: listener,
 		hangUp:   hangUp,
 		server: &http.Server{
@@ -105,12 +106,25 @@ func routes(options Options) http.Handler {
 	mux.Handle("/mcp", private(server.StreamableHandler(), true))
 	mux.Handle("/sse", private(server.SSEHandler(), true))
 	mux.Handle("/health", rest)
+	if options.Metrics != nil {
+		mux.Handle("/metrics", private(forReaders(options.Metrics), false))
+	}
 	console.Mount(mux)
 	if metadata := guard.Metadata(); metadata != nil {
 		mux.Handle(access.MetadataPath, metadata)
 		mux.Handle(access.MetadataPath+"/", metadata)
 	}
 	return guard.SameSite(mux)
+}
+
+func forReaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := access.Authorize(r.Context(), access.Read); err != nil {
+			toolserver.WriteError(w, http.StatusForbidden, api.ErrForbidden, err.Error())
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // URL is the Front's address as a caller would write it.

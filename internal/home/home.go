@@ -37,6 +37,9 @@ func (d Dir) Path(elem ...string) string {
 	return filepath.Join(string(d), filepath.Join(elem...))
 }
 
+// Hub is the state folder of the user's hub.
+func (d Dir) Hub() string { return d.Path("hub") }
+
 // Worktrees is where tasks' worktrees go. It is outside d because a task's
 // tools are denied everything inside.
 func (d Dir) Worktrees() string {

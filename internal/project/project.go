@@ -22,6 +22,8 @@ const (
 	LastPort  = 9799
 )
 
+const hubPort = 9190
+
 // A Project is a directory, with symlinks resolved.
 type Project struct {
 	Dir  string
@@ -47,16 +49,26 @@ func At(dir string) (Project, error) {
 	return Project{Dir: dir, Home: h}, nil
 }
 
+// Hub returns what stands for a project where the user's hub is meant. Its directory is its state folder.
+func Hub() (Project, error) {
+	h, err := home.Find()
+	return Project{Dir: h.Hub(), Home: h}, err
+}
+
+// IsHub reports whether p came from Hub.
+func (p Project) IsHub() bool { return p.Dir == p.Home.Hub() }
+
 // Nearest returns the closest project at or above p that has had an inbox, or else p.
 func (p Project) Nearest() Project {
-	for above := p; ; above.Dir = filepath.Dir(above.Dir) {
+	for above := p; !p.IsHub(); above.Dir = filepath.Dir(above.Dir) {
 		if _, err := os.Stat(above.Path(dirFile)); err == nil {
 			return above
 		}
 		if above.Dir == filepath.Dir(above.Dir) {
-			return p
+			break
 		}
 	}
+	return p
 }
 
 // All returns every project that has had an inbox.
@@ -90,6 +102,9 @@ const (
 
 // Path returns the path of a file in the project's state folder.
 func (p Project) Path(elem ...string) string {
+	if p.IsHub() {
+		return filepath.Join(p.Dir, filepath.Join(elem...))
+	}
 	return p.Home.Path("projects", p.ID(), filepath.Join(elem...))
 }
 
@@ -115,6 +130,9 @@ func (p Project) Prepare() error {
 
 // DerivedPort is the port that the original h2c's clients compute from the path.
 func (p Project) DerivedPort() int {
+	if p.IsHub() {
+		return hubPort
+	}
 	sum := md5.Sum([]byte(p.Dir))
 	return FirstPort + int(binary.BigEndian.Uint16(sum[:]))%(LastPort-FirstPort+1)
 }

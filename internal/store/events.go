@@ -21,13 +21,19 @@ func (e Entry) Final() bool { return kindOf(e.Event) == kindFinal }
 
 // An Update is stored whole or not at all.
 type Update struct {
-	Events []api.Event
-	Texts  Texts
-	Job    *Job // replaces the task's
+	Events  []api.Event
+	Texts   Texts
+	Job     *Job // replaces the task's
+	Release bool // the task has no holder afterwards
 }
 
 // Append adds to a task's log. It refuses to start a task twice, or to add to one that has ended.
 func (s *Store) Append(id string, update Update) error {
+	return s.appendAfter(func(*conn) error { return nil }, id, update)
+}
+
+// appendAfter is Append in one transaction with an earlier step.
+func (s *Store) appendAfter(prepare func(*conn) error, id string, update Update) error {
 	entries := make([]Entry, len(update.Events))
 	encoded := make([]string, len(update.Events))
 	for i, event := range update.Events {
@@ -40,6 +46,9 @@ func (s *Store) Append(id string, update Update) error {
 
 	var moved bool
 	return s.write(func(c *conn) error {
+		if err := prepare(c); err != nil {
+			return err
+		}
 		task, err := c.head(id)
 		if err != nil {
 			return err
@@ -64,8 +73,12 @@ func (s *Store) Append(id string, update Update) error {
 	}, func() { s.feeds.publish(id, entries, moved) })
 }
 
+func (c *conn) logLength(task int64) (int64, error) {
+	return c.number("SELECT max(seq) FROM events WHERE task = ?", task)
+}
+
 func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error {
-	seq, err := c.number("SELECT max(seq) FROM events WHERE task = ?", task)
+	seq, err := c.logLength(task)
 	if err != nil {
 		return err
 	}
@@ -92,6 +105,11 @@ func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error
 func (c *conn) attach(task int64, update Update) error {
 	for part, text := range update.Texts {
 		if err := c.putText(task, part, text); err != nil {
+			return err
+		}
+	}
+	if update.Release {
+		if err := c.exec("UPDATE tasks SET holder = NULL WHERE seq = ?", task); err != nil {
 			return err
 		}
 	}

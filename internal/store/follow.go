@@ -99,3 +99,6 @@ func await(ctx context.Context, signal <-chan struct{}) bool {
 
 // Moved returns a channel that is closed when any task is next created or changes its record.
 func (s *Store) Moved() <-chan struct{} { return s.feeds.all.nextMove() }
+
+// Stir closes that channel, for news of what is not in the store.
+func (s *Store) Stir() { s.feeds.all.publish(nil, true) }

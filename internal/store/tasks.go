@@ -18,6 +18,14 @@ type Job struct {
 	BudgetUSD float64       `json:"budget_usd,omitempty"`
 	Seconds   int64         `json:"seconds,omitempty"`
 	Worktree  Worktree      `json:"worktree,omitzero"`
+	Route     Route         `json:"route,omitzero"`
+}
+
+// A Route says which of a hub's nodes may run a task. Only a hub's tasks have one.
+type Route struct {
+	Project string `json:"project"`
+	Label   string `json:"label,omitempty"`
+	Node    string `json:"node,omitempty"`
 }
 
 // A Worktree is where a task with that isolation runs.
@@ -32,6 +40,8 @@ type Record struct {
 	Seq  int64 // its place in the order of arrival
 	Task api.Task
 	Job  Job
+	// Holder is the id of the node that has claimed the task, until the hub has its end.
+	Holder string
 }
 
 // A Receipt lets a caller repeat a request without repeating the task.
@@ -42,27 +52,31 @@ type Receipt struct {
 
 // Create stores a queued task. If its receipt's key is known, it returns the first task instead.
 func (s *Store) Create(record Record, prompt string, receipt Receipt) (stored Record, err error) {
-	task, err := record.Task.MarshalJSON()
-	if err != nil {
-		return Record{}, err
-	}
-	job, _ := json.Marshal(record.Job)
-
 	err = s.write(func(c *conn) (err error) {
 		if stored, err = c.redeem(receipt); err != nil || stored.Seq != 0 {
 			return err
 		}
-		err = c.exec(`INSERT INTO tasks (id, status, session, idempotency_key, fingerprint, job, record)
-			VALUES (?, 'queued', nullif(?, ''), nullif(?, ''), ?, ?, ?)`,
-			record.Task.ID, record.Task.SessionID, receipt.Key, receipt.Fingerprint, job, task)
-		if err != nil {
-			return err
-		}
 		stored = record
-		stored.Seq = c.db.LastInsertRowID()
-		return c.putText(stored.Seq, Prompt, prompt)
+		stored.Seq, err = c.insertTask(record, prompt, receipt)
+		return err
 	}, func() { s.feeds.publish(stored.Task.ID, nil, true) })
 	return stored, err
+}
+
+func (c *conn) insertTask(record Record, prompt string, receipt Receipt) (seq int64, err error) {
+	task, err := record.Task.MarshalJSON()
+	if err != nil {
+		return 0, err
+	}
+	job, _ := json.Marshal(record.Job)
+	err = c.exec(`INSERT INTO tasks (id, status, session, idempotency_key, fingerprint, holder, job, record)
+		VALUES (?, 'queued', nullif(?, ''), nullif(?, ''), ?, nullif(?, ''), ?, ?)`,
+		record.Task.ID, record.Task.SessionID, receipt.Key, receipt.Fingerprint, record.Holder, job, task)
+	if err != nil {
+		return 0, err
+	}
+	seq = c.db.LastInsertRowID()
+	return seq, c.putText(seq, Prompt, prompt)
 }
 
 // Redeem returns the task that was created with the receipt's key, or a zero Record.
@@ -82,12 +96,12 @@ func (c *conn) redeem(receipt Receipt) (first Record, err error) {
 		return Record{}, nil
 	}
 	err = c.query(func(r row) (err error) {
-		if first, err = scanRecord(r); err == nil && r.ColumnText(3) != receipt.Fingerprint {
+		if first, err = scanRecord(r); err == nil && r.ColumnText(4) != receipt.Fingerprint {
 			return api.ErrConflict.Errorf("the idempotency_key %q belongs to %s, which was another request; use a new key",
 				receipt.Key, first.Task.ID)
 		}
 		return err
-	}, "SELECT seq, record, job, fingerprint FROM tasks WHERE idempotency_key = ?", receipt.Key)
+	}, "SELECT seq, record, job, holder, fingerprint FROM tasks WHERE idempotency_key = ?", receipt.Key)
 	return first, err
 }
 
@@ -101,7 +115,7 @@ func (s *Store) Record(id string) (record Record, err error) {
 }
 
 func (c *conn) record(id string) (Record, error) {
-	records, err := c.records("SELECT seq, record, job FROM tasks WHERE id = ?", id)
+	records, err := c.records("SELECT seq, record, job, holder FROM tasks WHERE id = ?", id)
 	if err != nil {
 		return Record{}, err
 	}
@@ -141,20 +155,25 @@ func (s *Store) List(status api.Status, before, limit int64) ([]Record, error) {
 		before = math.MaxInt64
 	}
 	if status == "" {
-		return s.records("SELECT seq, record, job FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit)
+		return s.records("SELECT seq, record, job, holder FROM tasks WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit)
 	}
-	return s.records("SELECT seq, record, job FROM tasks WHERE status = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+	return s.records("SELECT seq, record, job, holder FROM tasks WHERE status = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
 		string(status), before, limit)
 }
 
 // Unfinished returns the tasks that have not ended, oldest first.
 func (s *Store) Unfinished() ([]Record, error) {
-	return s.records("SELECT seq, record, job FROM tasks WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq")
+	return s.records("SELECT seq, record, job, holder FROM tasks WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq")
 }
 
 // Conversation returns the latest task of a session.
-func (s *Store) Conversation(session string) (Record, error) {
-	records, err := s.records("SELECT seq, record, job FROM tasks WHERE session = ? ORDER BY seq DESC LIMIT 1", session)
+func (s *Store) Conversation(session string) (Record, error) { return s.inSession(session, "DESC") }
+
+// Origin returns the first task of a session.
+func (s *Store) Origin(session string) (Record, error) { return s.inSession(session, "ASC") }
+
+func (s *Store) inSession(session, order string) (Record, error) {
+	records, err := s.records("SELECT seq, record, job, holder FROM tasks WHERE session = ? ORDER BY seq "+order+" LIMIT 1", session)
 	if err != nil {
 		return Record{}, err
 	}
@@ -182,7 +201,7 @@ func (c *conn) records(sql string, args ...any) (records []Record, err error) {
 }
 
 func scanRecord(r row) (Record, error) {
-	record := Record{Seq: r.ColumnInt64(0)}
+	record := Record{Seq: r.ColumnInt64(0), Holder: r.ColumnText(3)}
 	if err := record.Task.UnmarshalJSON([]byte(r.ColumnText(1))); err != nil {
 		return record, damaged(err)
 	}

@@ -14,6 +14,9 @@ const (
 	Result  Part = "result"
 	Patch   Part = "patch"
 	Changes Part = "changes" // an api.Changes
+	// LateEnd is an api.Late, whose result is LateResult.
+	LateEnd    Part = "late end"
+	LateResult Part = "late"
 	// Partial is the text of the task's chunks. It is read, never written.
 	Partial Part = "partial"
 )
@@ -122,6 +125,11 @@ func (c *conn) addTexts(seq int64, task *api.Task, span Span) error {
 			return err
 		}
 		task.Partial = &partial
+	}
+	if task.Failure == api.FailureLost {
+		if task.Late, err = c.late(seq, span); err != nil {
+			return err
+		}
 	}
 	changes, found, err := c.text(seq, Changes, Span{})
 	if err != nil || !found {

@@ -117,12 +117,17 @@ func (t *turn) addressee(id string) (*request, error) {
 		for _, r := range t.pending {
 			ids = append(ids, r.id)
 		}
-		return nil, api.ErrInvalidRequest.Errorf("several requests wait; give the request_id of one: %s", strings.Join(ids, ", "))
+		return nil, ErrAmbiguous(ids)
 	}
 	if r := t.find(func(r *request) bool { return id == "" || r.id == id }); r != nil {
 		return r, nil
 	}
 	return nil, errNotPending
+}
+
+// ErrAmbiguous refuses an answer that names none of these requests.
+func ErrAmbiguous(ids []string) error {
+	return api.ErrInvalidRequest.Errorf("several requests wait; give the request_id of one: %s", strings.Join(ids, ", "))
 }
 
 func verdictOn(call claude.Call, args api.TaskPermissionArgs) (verdict claude.Verdict, err error) {

@@ -29,7 +29,7 @@ func (q *Queue) awaitLogin() {
 		}
 
 		var needed bool
-		q.with(func() { needed = len(q.queued) > 0 })
+		q.with(func() { needed = len(q.queued) > 0 || q.wanted })
 		if needed && !q.loginFails() {
 			q.with(func() {
 				q.paused = ""

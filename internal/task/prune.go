@@ -46,7 +46,7 @@ func (p Pruning) Run(ctx context.Context) (Pruned, error) {
 
 		var doomed []store.Record
 		for _, record := range page {
-			old := store.Ended(record.Task.Status) && record.Task.Ended < p.Before.UnixMilli()
+			old := store.Ended(record.Task.Status) && record.Task.Ended < p.Before.UnixMilli() && record.Holder == ""
 			path := record.Job.Worktree.Path
 			if _, decided := stays[path]; path != "" && !decided {
 				stays[path] = !old || !p.release(ctx, record, &pruned)

@@ -8,7 +8,6 @@ package task
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -23,6 +22,11 @@ import (
 
 // MaxQueued is how many tasks may wait to start.
 const MaxQueued = 10_000
+
+// ErrQueueFull refuses one more.
+func ErrQueueFull() error {
+	return api.ErrQueueFull.Errorf("the queue is at its limit of %d tasks; wait, or cancel some", MaxQueued)
+}
 
 // Options are what a Queue works with.
 type Options struct {
@@ -41,6 +45,7 @@ type Queue struct {
 	close      context.CancelCauseFunc
 	goroutines sync.WaitGroup
 	arrived    chan struct{} // tells the login check that a task has come
+	eased      chan struct{} // tells a node that there may be room
 
 	mu       sync.Mutex
 	entries  map[string]*entry
@@ -49,6 +54,7 @@ type Queue struct {
 	expiry   *time.Timer
 	draining bool
 	paused   string // why no task may start
+	wanted   bool   // a hub has tasks for it
 	login    string
 }
 
@@ -65,7 +71,7 @@ type entry struct {
 
 // Open settles what the last inbox left behind, and starts what is queued.
 func Open(ctx context.Context, options Options) (*Queue, error) {
-	q := &Queue{Options: options, entries: map[string]*entry{}, arrived: make(chan struct{}, 1)}
+	q := &Queue{Options: options, entries: map[string]*entry{}, arrived: make(chan struct{}, 1), eased: make(chan struct{}, 1)}
 	q.alive, q.close = context.WithCancelCause(context.Background())
 	q.pool = warm.New(poolLimits(q.Settings), q.launch(capped(store.Job{}, q.Settings.Caps)))
 	q.expiry = time.AfterFunc(q.Settings.QueueTTL, q.expire)
@@ -161,11 +167,15 @@ func (q *Queue) Submit(ctx context.Context, request Request) (string, error) {
 	}
 	stored, err := q.Store.Create(record, request.Prompt, request.Receipt)
 	q.settled(e, err == nil && stored.Task.ID == e.id)
+	nudge(q.arrived)
+	return stored.Task.ID, err
+}
+
+func nudge(signal chan<- struct{}) {
 	select {
-	case q.arrived <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
-	return stored.Task.ID, err
 }
 
 // reserve gives a task its place before anybody can know of it, and so cancel it.
@@ -176,7 +186,7 @@ func (q *Queue) reserve(record store.Record) (*entry, error) {
 	case q.draining || q.alive.Err() != nil:
 		return nil, api.ErrStopping.Errorf("this inbox is finishing its tasks and will then stop; `h2c enable` keeps it open")
 	case len(q.queued) >= MaxQueued:
-		return nil, api.ErrQueueFull.Errorf("the queue is at its limit of %d tasks; wait, or cancel some", MaxQueued)
+		return nil, ErrQueueFull()
 	}
 	e := q.enqueue(record)
 	e.settling = true
@@ -209,6 +219,7 @@ func (q *Queue) forget(e *entry) {
 	}
 	i := slices.Index(*list, e)
 	*list = slices.Delete(*list, i, i+1)
+	nudge(q.eased)
 }
 
 // Cancel ends a task, and returns once its processes are gone. Cancelling twice is harmless.
@@ -227,19 +238,24 @@ func (q *Queue) Cancel(ctx context.Context, id string) error {
 		return q.withdraw(e, errCancelled)
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	if _, err := q.Store.Await(ctx, id, store.Ended); err != nil {
+	if ended, err := AwaitCancel(ctx, q.Store, id); ended || err != nil {
 		return err
-	}
-	record, err := q.Store.Record(id)
-	switch task := record.Task; {
-	case err != nil || task.Failure == api.FailureCancelled:
-		return err
-	case store.Ended(task.Status):
-		return api.ErrAlreadyEnded.Errorf("%s ended as %s before it could be cancelled; read its output", id, task.Status)
 	}
 	return api.ErrStorage.Errorf("%s was told to stop, but its end is not recorded yet; try again. %s", id, q.State().Paused)
+}
+
+// AwaitCancel waits a while for a task that was told to stop. Any other end than cancelled is an error.
+func AwaitCancel(ctx context.Context, s *store.Store, id string) (ended bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	if status, err := s.Await(ctx, id, store.Ended); err != nil || !store.Ended(status) {
+		return false, err
+	}
+	record, err := s.Record(id)
+	if err == nil && record.Task.Failure != api.FailureCancelled {
+		err = api.ErrAlreadyEnded.Errorf("%s ended as %s before it could be cancelled; read its output", id, record.Task.Status)
+	}
+	return true, err
 }
 
 // withdraw ends a queued task that is marked as settling.
@@ -262,9 +278,8 @@ func (q *Queue) expire() {
 	q.schedule()
 	q.mu.Unlock()
 
-	why := &failure{code: api.FailureExpired, reason: fmt.Sprintf("The task was queued for longer than queue_ttl, %s.", q.Settings.QueueTTL)}
 	for _, e := range expired {
-		if err := q.withdraw(e, why); err != nil {
+		if err := q.withdraw(e, outlived(q.Settings.QueueTTL)); err != nil {
 			q.Log.Error("expiring a task", "task", e.id, "error", err)
 		}
 	}

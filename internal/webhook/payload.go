@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,8 +41,8 @@ func (c *courier) describe(posting *store.Posting) (body []byte, happened time.T
 		return nil, happened, err
 	}
 	task := &record.Task
-	p := payload{Data: data{Project: c.project, Task: task}}
-	intro := fmt.Sprintf("The task %s in %s (%q)", task.ID, c.project, task.Title)
+	p := payload{Data: data{Project: cmp.Or(task.Project, c.project), Task: task}}
+	intro := fmt.Sprintf("The task %s in %s (%q)", task.ID, p.Data.Project, task.Title)
 
 	if request := posting.Event.PermissionRequest; request != nil {
 		if _, decision, err := c.tasks.Request(task.ID, request.RequestID); err != nil || decision != nil || store.Ended(task.Status) {

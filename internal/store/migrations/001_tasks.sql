@@ -6,11 +6,13 @@ CREATE TABLE tasks (
     session         TEXT,
     idempotency_key TEXT,
     fingerprint     TEXT NOT NULL,
+    holder          TEXT,          -- the node that still owes its hub the task's end
     job             TEXT NOT NULL, -- store.Job
     record          TEXT NOT NULL  -- a Task of inbox.yaml, as listings show it
 ) STRICT;
 CREATE INDEX tasks_by_status ON tasks (status);
 CREATE INDEX tasks_by_session ON tasks (session) WHERE session IS NOT NULL;
+CREATE INDEX held_tasks ON tasks (holder) WHERE holder IS NOT NULL;
 CREATE UNIQUE INDEX tasks_by_key ON tasks (idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE events (

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/h2c/h2c/handlers"
+	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/daemon"
+)
+
+// HubMain is Main for h2c-hub. It is handed the hub, so that h2c does not link it.
+func HubMain(open daemon.Opener) int {
+	a := newApp(open)
+	a.hub = true
+	root := a.hubServe("h2c-hub", "One address for the h2c inboxes of many projects and machines")
+	root.Long = root.Short + ".\nWithout a command, it runs in the foreground."
+	return a.execute(root,
+		group{"The hub", []*cobra.Command{a.hubServe("serve", "Run the hub in the foreground"), a.hubStatus(), a.open(), a.connect()}},
+		group{"Nodes", []*cobra.Command{a.invite(), a.nodes(), a.revoke()}},
+		group{"Tasks", []*cobra.Command{a.run(), a.wait(), a.tasks(), a.logs(), a.approve(), a.deny(), a.cancel(), a.diff()}},
+		group{"Upkeep", []*cobra.Command{a.key(), a.prune()}},
+	)
+}
+
+func (a *app) hubServe(use, short string) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	overrides := a.settingsFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := untilSignal(cmd.Context())
+		defer stop()
+		err := a.runDaemon(ctx, daemon.Options{Overrides: overrides(), Pinned: true, Ready: a.announce})
+		if errors.Is(err, daemon.ErrRunning) {
+			return errors.New("your hub is already running; `h2c-hub status` shows it")
+		}
+		return err
+	}
+	return cmd
+}
+
+func (a *app) hubStatus() *cobra.Command {
+	return &cobra.Command{Use: "status", Short: "Show the hub's address, nodes and tasks", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		p, err := a.nearest()
+		if err != nil {
+			return err
+		}
+		status, err := control.Status(cmd.Context(), p)
+		if err != nil {
+			return err
+		}
+		return a.print(status, handlers.Describe(a.headline(status), status, ""))
+	}}
+}
+
+func (a *app) invite() *cobra.Command {
+	cmd := &cobra.Command{Use: "invite", Short: "Print a token that lets one node join, once", Args: cobra.NoArgs}
+	invitation := control.Invitation{Life: time.Hour}
+	cmd.Flags().Var(config.Duration(&invitation.Life), "expires", "how long it is good for")
+	cmd.Flags().StringVar(&invitation.Project, "project", "", "the only project that the node may serve")
+	cmd.Flags().StringVar(&invitation.Address, "address", "", "the HOST[:PORT] that the node dials; with --nats, its URL for the cluster")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		reply, err := a.tell(cmd.Context(), control.Request{Op: control.OpInvite, Invitation: invitation})
+		if err != nil {
+			return err
+		}
+		if err := a.print(map[string]string{"token": reply.Token}, reply.Token); err != nil || a.json {
+			return err
+		}
+		fmt.Fprintf(a.log, "Within %s, in the node's project: h2c join TOKEN --project NAME\n", invitation.Life)
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) revoke() *cobra.Command {
+	return &cobra.Command{Use: "revoke NODE", Short: "Shut a node out now; the tasks that it has are lost", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
+		if _, err := a.tell(cmd.Context(), control.Request{Op: control.OpRevoke, Node: args[0]}); err != nil {
+			return err
+		}
+		return a.print(map[string]string{"revoked": args[0]}, fmt.Sprintf("Revoked %s.", args[0]))
+	}}
+}
+
+// tell sends the owner's request to the hub.
+func (a *app) tell(ctx context.Context, request control.Request) (control.Reply, error) {
+	p, err := a.owned()
+	if err != nil {
+		return control.Reply{}, err
+	}
+	return askRunning(ctx, p, request)
+}

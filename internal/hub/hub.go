@@ -1,0 +1,154 @@
+// Package hub gives many inboxes one address. It keeps their tasks in a store
+// of its own, offers each to a node that has room, and copies its log back.
+//
+// The store is the truth. A task is offered until one node's claim is on disk,
+// and from then on to no other, whatever becomes of that node. Offers are kept
+// nowhere that matters: after a crash, whatever is unclaimed is offered again.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/h2c/h2c/generated"
+	"github.com/h2c/h2c/internal/control"
+	"github.com/h2c/h2c/internal/daemon"
+	"github.com/h2c/h2c/internal/relay"
+	"github.com/h2c/h2c/internal/task"
+)
+
+// A Hub is the Work of the hub's daemon. It is safe for concurrent use.
+type Hub struct {
+	daemon.Site
+	id      string
+	broker  *broker
+	metrics *metrics
+	maxLog  int
+
+	alive      context.Context
+	stop       context.CancelFunc
+	goroutines sync.WaitGroup
+	stirred    chan struct{} // tells the dispatcher that something may fit now
+
+	enrolling sync.Mutex // held from a change of members until it is on disk; taken first
+
+	mu      sync.Mutex // taken last, and never held over I/O
+	members map[string]*member
+	entries map[string]*entry
+	queued  []*entry // those that are unclaimed, in order of arrival
+}
+
+// Open is the daemon.Opener of a hub.
+func Open(_ context.Context, site daemon.Site) (daemon.Work, error) {
+	h := &Hub{
+		Site: site, maxLog: maxLog, stirred: make(chan struct{}, 1),
+		members: map[string]*member{}, entries: map[string]*entry{},
+	}
+	h.alive, h.stop = context.WithCancel(context.Background())
+	h.metrics = newMetrics(h)
+	if err := h.open(); err != nil {
+		h.Close()
+		return nil, err
+	}
+	h.goroutines.Go(h.dispatch)
+	h.goroutines.Go(h.watch)
+	h.broker.accept()
+	return h, nil
+}
+
+func (h *Hub) open() (err error) {
+	saved := roster{Hub: relay.NewID()}
+	if err := h.Store.Note(rosterNote, &saved); err != nil {
+		return err
+	}
+	h.id = saved.Hub
+	if h.broker, err = h.openBroker(saved); err != nil {
+		return err
+	}
+	for _, lane := range lanes() {
+		if err := lane.Prepare(h.alive, h.broker.js, h.id); err != nil {
+			return fmt.Errorf("creating a stream, for which the NATS server needs JetStream: %w", err)
+		}
+	}
+
+	for _, record := range saved.Members {
+		h.members[record.Credential.ID] = h.newMember(record)
+	}
+	if err := h.recover(); err != nil {
+		return err
+	}
+	for _, m := range h.everyone() {
+		if err := h.attend(m); err != nil {
+			return err
+		}
+	}
+	return h.saveRoster()
+}
+
+func lanes() []relay.Lane { return []relay.Lane{relay.Orders, relay.Reports} }
+
+// Close interrupts nothing: the nodes go on, and catch up when the hub is back.
+func (h *Hub) Close() (interrupted int) {
+	h.with(h.stop)
+	h.goroutines.Wait()
+	if h.broker != nil {
+		h.broker.close()
+	}
+	return 0
+}
+
+func (h *Hub) with(change func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	change()
+}
+
+// Drain does nothing, since no MCP server holds a hub.
+func (h *Hub) Drain(bool) {}
+
+// State says whether the hub can reach its nodes at all.
+func (h *Hub) State() task.State {
+	if h.broker.js.Conn().IsConnected() {
+		return task.State{}
+	}
+	return task.State{Paused: "The hub has lost its connection to NATS, and is trying again."}
+}
+
+// Describe adds the nodes to a status.
+func (h *Hub) Describe(status *generated.Status) {
+	status.Lifetime = "It runs until you stop it."
+	nodes, online := h.Nodes(), 0
+	for _, node := range nodes {
+		if node.Online {
+			online++
+		}
+	}
+	status.Notes = append(status.Notes, fmt.Sprintf("Nodes: %d online of %d. They dial %s; `h2c-hub invite` lets another join.",
+		online, len(nodes), h.broker.url))
+}
+
+// Obey invites and revokes.
+func (h *Hub) Obey(request control.Request) (reply control.Reply, err error) {
+	switch request.Op {
+	case control.OpInvite:
+		reply.Token, err = h.invite(request.Invitation)
+	case control.OpRevoke:
+		err = h.revoke(request.Node)
+	default:
+		err = fmt.Errorf("this hub is too old to %s; restart it", request.Op)
+	}
+	return reply, err
+}
+
+// beatInterval is how often each node is to be heard from.
+func (h *Hub) beatInterval() time.Duration { return min(2*time.Second, h.Settings.LostAfter/8) }
+
+// complain logs a failure that the hub gets over by trying again.
+func (h *Hub) complain(err error, doing string, details ...any) {
+	if err != nil && h.alive.Err() == nil && !errors.Is(err, context.Canceled) {
+		h.Log.Warn(doing, append(details, "error", err)...)
+	}
+}

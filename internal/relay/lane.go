@@ -1,0 +1,188 @@
+package relay
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// PieceSize keeps every NATS message well within a server's default limit of 1 MB.
+	PieceSize = 256 << 10
+	// MaxItem is the most bytes that one event or one text of a Report may have.
+	MaxItem = 24 << 20
+	// maxMessage has room for a few such items, encoded.
+	maxMessage = 4 * MaxItem
+	// backlog is how many pieces may wait for one reader. Past that their sender waits, and nobody else.
+	backlog = 64
+)
+
+// Prepare creates a hub's stream for the lane. It keeps a message only until that is read.
+func (l Lane) Prepare(ctx context.Context, js jetstream.JetStream, hub string) error {
+	_, err := js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+		Name: l.Stream(hub), Subjects: []string{l.Subject(hub, "*")},
+		Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
+		Discard: jetstream.DiscardNew, DiscardNewPerSubject: true, MaxMsgsPerSubject: backlog,
+		MaxMsgSize: PieceSize + 1<<10,
+		Duplicates: time.Second, // unused, and the least memory for a node to fill
+	})
+	return err
+}
+
+// Prepare creates the node's consumer in a lane. Only the hub may, since a consumer can read any subject.
+func (l *Line) Prepare(ctx context.Context, lane Lane) error {
+	_, err := l.js.CreateOrUpdateConsumer(ctx, lane.Stream(l.Hub), jetstream.ConsumerConfig{
+		Durable: l.ID, FilterSubject: lane.Subject(l.Hub, l.ID), AckPolicy: jetstream.AckExplicitPolicy, AckWait: 5 * time.Second,
+	})
+	return err
+}
+
+// Remove deletes the node's consumer in a lane, and what waited for it.
+func (l *Line) Remove(ctx context.Context, lane Lane) error {
+	stream, err := l.js.Stream(ctx, lane.Stream(l.Hub))
+	if err != nil {
+		return err
+	}
+	return errors.Join(stream.DeleteConsumer(ctx, l.ID), stream.Purge(ctx, jetstream.WithPurgeSubject(lane.Subject(l.Hub, l.ID))))
+}
+
+// Send returns once JetStream has all of a message. It waits while the reader is far behind.
+func (l *Line) Send(ctx context.Context, lane Lane, message any) error {
+	text, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	select {
+	case l.sending <- struct{}{}:
+		defer func() { <-l.sending }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+
+	subject := lane.Subject(l.Hub, l.ID)
+	for _, p := range split(text) {
+		if err := l.publish(ctx, subject, l.seal(p.encode(), subject)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// codeStoreFailed is how JetStream refuses a message that it has no room for.
+const codeStoreFailed jetstream.ErrorCode = 10077
+
+func (l *Line) publish(ctx context.Context, subject string, data []byte) error {
+	for delay := time.Millisecond; ; delay = min(2*delay, time.Second) {
+		attempt, cancel := context.WithTimeout(ctx, Patience)
+		_, err := l.js.Publish(attempt, subject, data)
+		cancel()
+		if refusal, ok := errors.AsType[*jetstream.APIError](err); !ok || refusal.ErrorCode != codeStoreFailed {
+			return err
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// Receive handles a lane's messages in turn, until ctx ends or something fails.
+// It drops what it cannot read. A message that handle fails on comes again.
+func Receive[T any](ctx context.Context, l *Line, lane Lane, handle func(T) error) error {
+	consumer, err := l.js.Consumer(ctx, lane.Stream(l.Hub), l.ID)
+	if err != nil {
+		return err
+	}
+	pieces, err := consumer.Messages(jetstream.PullMaxMessages(backlog/4), jetstream.WithMessagesErrOnMissingHeartbeat(true))
+	if err != nil {
+		return err
+	}
+	defer pieces.Stop()
+	defer context.AfterFunc(ctx, pieces.Stop)()
+	// The server that comes back may not have the consumer, and would not say so.
+	broken := l.js.Conn().StatusChanged(nats.RECONNECTING)
+	defer l.js.Conn().RemoveStatusListener(broken)
+	go func() {
+		<-broken
+		pieces.Stop()
+	}()
+
+	var parts assembly
+	for {
+		next, err := pieces.Next()
+		if err != nil {
+			return err
+		}
+		var message T
+		opened, _ := l.open(next.Data(), lane.Subject(l.Hub, l.ID))
+		if whole := parts.add(opened); whole != nil && json.Unmarshal(whole, &message) == nil {
+			if err := handle(message); err != nil {
+				return err
+			}
+		}
+		if err := next.Ack(); err != nil {
+			return err
+		}
+	}
+}
+
+// A piece is one NATS message's share of one of ours.
+type piece struct {
+	header
+	body []byte
+}
+
+type header struct {
+	Message      uint64
+	Index, Count uint32
+}
+
+func split(text []byte) (pieces []piece) {
+	h := header{Message: rand.Uint64(), Count: uint32((len(text) + PieceSize - 1) / PieceSize)}
+	for body := range slices.Chunk(text, PieceSize) {
+		pieces = append(pieces, piece{h, body})
+		h.Index++
+	}
+	return pieces
+}
+
+func (p piece) encode() []byte {
+	encoded, _ := binary.Append(nil, binary.BigEndian, p.header)
+	return append(encoded, p.body...)
+}
+
+// An assembly puts pieces together. A message with a piece missing never comes out.
+type assembly struct {
+	next header
+	text []byte
+}
+
+// add takes an encoded piece, and returns the message that it completes, if any.
+func (a *assembly) add(encoded []byte) (whole []byte) {
+	var h header
+	size, err := binary.Decode(encoded, binary.BigEndian, &h)
+	switch {
+	case err != nil || h.Count == 0 || h.Count > maxMessage/PieceSize:
+		return nil
+	case h.Count == 1:
+		return encoded[size:]
+	case h.Index == 0 && h.Message != a.next.Message:
+		*a = assembly{next: h}
+	case h != a.next:
+		return nil
+	}
+
+	a.text = append(a.text, encoded[size:]...)
+	if a.next.Index++; a.next.Index == h.Count {
+		whole, *a = a.text, assembly{}
+	}
+	return whole
+}

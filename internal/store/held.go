@@ -1,0 +1,87 @@
+package store
+
+import api "github.com/h2c/h2c/generated/inbox"
+
+// Assign gives a queued task its holder, which it gets only once.
+func (s *Store) Assign(id, holder, nodeName string) error {
+	return s.write(func(c *conn) error {
+		record, err := c.record(id)
+		if err != nil {
+			return err
+		}
+		if record.Task.Status != api.StatusQueued || record.Task.Node != "" {
+			return api.ErrConflict.Errorf("%s is no longer free", id)
+		}
+		record.Task.Node = nodeName
+		text, err := record.Task.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		return c.exec("UPDATE tasks SET holder = ?, record = ? WHERE seq = ?", holder, text, record.Seq)
+	}, func() { s.feeds.publish(id, nil, true) })
+}
+
+// Held returns the tasks that have a holder, oldest first.
+func (s *Store) Held() ([]Record, error) {
+	return s.records("SELECT seq, record, job, holder FROM tasks INDEXED BY held_tasks WHERE holder IS NOT NULL ORDER BY seq")
+}
+
+// LogLength returns the Seq of a task's latest entry.
+func (s *Store) LogLength(id string) (length int64, err error) {
+	err = s.read(func(c *conn) error {
+		task, err := c.head(id)
+		if err == nil {
+			length, err = c.logLength(task.seq)
+		}
+		return err
+	})
+	return length, err
+}
+
+// Release takes a task's holder away, and adds texts that it lacks. The task may have ended.
+func (s *Store) Release(id string, texts Texts) error {
+	return s.write(func(c *conn) error {
+		task, err := c.head(id)
+		if err != nil {
+			return err
+		}
+		return c.attach(task.seq, Update{Texts: texts, Release: true})
+	}, func() { s.feeds.publish(id, nil, len(texts) > 0) })
+}
+
+// CreateEnded stores a task together with its end, so that no crash can leave it queued.
+func (s *Store) CreateEnded(record Record, prompt string, end Update) error {
+	return s.appendAfter(func(c *conn) error {
+		_, err := c.insertTask(record, prompt, Receipt{})
+		return err
+	}, record.Task.ID, end)
+}
+
+// AsLate returns the texts that record this end for a task which has been given up as lost.
+func (end Update) AsLate() (Texts, error) {
+	var task api.Task
+	fold(&task, end.Events[len(end.Events)-1])
+	late, err := api.Late{Status: task.Status, Failure: task.Failure, Ended: task.Ended, Usage: task.Usage}.MarshalJSON()
+
+	texts := Texts{LateEnd: string(late)}
+	for part, text := range end.Texts {
+		if part == Result {
+			part = LateResult
+		}
+		texts[part] = text
+	}
+	return texts, err
+}
+
+func (c *conn) late(task int64, span Span) (*api.Late, error) {
+	end, found, err := c.text(task, LateEnd, Span{})
+	if err != nil || !found {
+		return nil, err
+	}
+	late := new(api.Late)
+	if err := late.UnmarshalJSON([]byte(end)); err != nil {
+		return nil, damaged(err)
+	}
+	late.Result, _, err = c.text(task, LateResult, span)
+	return late, err
+}
