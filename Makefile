@@ -39,7 +39,7 @@ soak:
 
 lint: $(NPM_TOOLS)
 	golangci-lint run ./...
-	for os in linux darwin windows; do GOOS=$$os go vet ./... && GOOS=$$os go vet -tags e2e ./e2e || exit; done
+	for os in linux darwin windows; do GOOS=$$os go vet ./... && GOOS=$$os go vet -tags e2e,dist ./e2e || exit; done
 	$(WITH_TOOLS) biome ci .
 	$(WITH_TOOLS) tsc -p internal/console
 
@@ -56,6 +56,14 @@ schema-check:
 schema-accept: generate
 	cp generated/schema.json testdata/released/tools.json
 	cp generated/inbox/schema.json testdata/released/inbox.json
+
+.PHONY: dist dist-check
+dist:
+	rm -rf dist
+	.ci/dist dist
+
+dist-check: $(NPM_TOOLS)
+	$(WITH_TOOLS) go test -tags e2e,dist -count 1 -timeout 30m ./e2e -run Released
 
 $(NPM_TOOLS): e2e/tools/package.json
 	@node -e 'if (parseInt(process.versions.node) < 22) { console.error("The outside tools need Node 22 or later."); process.exit(1) }'
