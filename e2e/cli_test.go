@@ -179,18 +179,18 @@ func TestTaskTextCannotControlTheTerminal(t *testing.T) {
 	const hostile = "a\x1b]0;title\a\x1b[2Jb\u009b2J\u202ec\x7f\b"
 	id := c.create(hostile + "\n@@say 1 0 " + hostile + "\n" + u.write(hostile, hostile+"\r") + "@@say 1 0 " + hostile)
 	request := c.asked(id)
-	output := u.try("wait", id).stdout
+	output := []string{u.try("wait", id).stdout}
 	c.answer(request, "allow")
 	c.done(id)
 
 	for _, args := range [][]string{{"logs", id}, {"wait", id}, {"tasks"}, {"__complete", "wait", ""}, {"wait", hostile}, {"logs", id, "--json"}, {"diff", id, "--json"}} {
 		got := u.try(args...)
-		output += got.stdout + got.stderr
+		output = append(output, got.stdout, got.stderr)
 	}
 	cmd, _, shown := u.atTerminal("diff", id)
 	want(t, "exit code", exitCode(cmd), 0)
 	shown.await(`\u000d`, 1)
-	wantNoText(t, output+shown.String(), "\x1b", "\a", "\u009b", "\u202e", "\x7f", "\b")
+	wantNoText(t, strings.Join(output, "")+shown.String(), "\x1b", "\a", "\u009b", "\u202e", "\x7f", "\b")
 	want(t, "JSON still means the same", *decode[api.Task](t, u.h2c("wait", id, "--json")).Result, hostile)
 	wantText(t, u.h2c("diff", id), hostile+"\r")
 }

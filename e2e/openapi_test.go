@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -39,10 +40,7 @@ func (d *openAPIDocument) has(keys ...string) bool {
 }
 
 func (d *openAPIDocument) schema(keys ...string) (*jsonschema.Schema, error) {
-	pointer := "openapi.json#"
-	for _, key := range keys {
-		pointer += "/" + strings.ReplaceAll(key, "/", "~1")
-	}
+	pointer := "openapi.json#/" + strings.NewReplacer("/", "~1", " ", "/").Replace(strings.Join(keys, " "))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.compiler.Compile(pointer)
@@ -56,7 +54,7 @@ func checkAgainstOpenAPI(t *testing.T, response *http.Response, mediaType, body 
 	if !d.has(responses...) {
 		return
 	}
-	keys := append(responses, "200", "content", mediaType, "schema")
+	keys := slices.Concat(responses, []string{"200", "content", mediaType, "schema"})
 	switch {
 	case response.StatusCode != http.StatusOK:
 		keys = []string{"components", "responses", "Error", "content", mediaType, "schema"}

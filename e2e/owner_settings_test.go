@@ -118,11 +118,11 @@ func TestDenyRulesHoldInEveryModeAndPlace(t *testing.T) {
 
 			for _, place := range [][]any{{"cwd", "."}, {"cwd", "sub"}, {"cwd", ".", "isolation", "worktree"}, {"cwd", "sub", "isolation", "worktree"}} {
 				up := map[any]string{".": "./", "sub": "../"}[place[1]]
-				prompt := bash("touch touched") + u.read("secrets/token") + u.read("~/.h2c/key") + bash("cat "+up+"README.md")
+				calls := []string{bash("touch touched"), u.read("secrets/token"), u.read("~/.h2c/key"), bash("cat " + up + "README.md")}
 				for _, name := range []string{"sub/.env", "secrets/token", "sub/deep/by-path"} {
-					prompt += tool("Read", object{"file_path": up + name}) + bash("cat "+up+name)
+					calls = append(calls, tool("Read", object{"file_path": up + name}), bash("cat "+up+name))
 				}
-				task := c.done(c.create(prompt, append(place, "permission_mode", "bypass")...))
+				task := c.done(c.create(strings.Join(calls, ""), append(place, "permission_mode", "bypass")...))
 				wantText(t, *task.Result, "three")
 				wantNoText(t, *task.Result, "classified", c.key)
 				want(t, "files changed", task.Changes.FilesChanged, 0)
@@ -190,4 +190,22 @@ func TestAPromptIsNeverExpanded(t *testing.T) {
 	c := u.enable()
 	want(t, "seen", *c.done(c.create("@" + u.Path("~/private.txt") + "\n@@seen PRIVATEWORD PROJECTWORD")).Result, "seen=PROJECTWORD")
 	want(t, "a command", *c.done(c.create("/model haiku\n@@say 1 0 text")).Result, "text")
+}
+
+func TestOddRulesAndPathsAreCarriedIntoASubdirectory(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Project = u.Path("my [app] (*) 项目")
+	u.Write("secrets/token", "classified")
+	u.Write("sub/file", "public")
+	// Claude Code skips, renames or only warns about all but the last.
+	rules := []any{"bash(oops", "", "Bash()", "Task", "WebFetch(*)", "Write(./x)", "Glob(./x)", "mcp__a__b(c)", "Read(*)x", "Read(./secrets/**)"}
+	u.Write(projectSettings, encode(object{"permissions": object{"deny": rules}}))
+	c := u.enable()
+	result := *c.done(c.create(u.read("secrets/token")+u.read("sub/file"), "cwd", "sub", "permission_mode", "bypass")).Result
+	wantText(t, result, "public")
+	wantNoText(t, result, "classified")
+
+	u.Write(projectSettings, `{"permissions": {"deny": ["Read(./secrets/**)"],}}`)
+	wantText(t, *c.failed(c.create("x", "cwd", "sub"), "worker_error").Result, "settings.json")
 }

@@ -23,6 +23,10 @@ func TestCwdStaysInsideTheProjectAndAConversationStaysThere(t *testing.T) {
 	u.Write(u.Project+"-sibling/file", "")
 	sandbox.Must(t, os.Symlink(u.Home, u.Path("out")))
 	sandbox.Must(t, os.Symlink("sub", u.Path("in")))
+	if !realClaude {
+		u.Run("sh", "-c", `ln -s "$(command -v claude)" claude`)
+		u.Env["H2C_CLAUDE"] = "./claude"
+	}
 	c := u.enable()
 	for _, cwd := range []string{"..", "/", "out", "sub/../..", u.Project + "-sibling", "missing", "sub/file"} {
 		c.refused("/v1/task/create", body("prompt", "x", "cwd", cwd), 400, "invalid_request", "cwd")
@@ -106,4 +110,13 @@ func TestRetentionPrunesByItself(t *testing.T) {
 	u.h2c("disable")
 	c = u.enable("--retention", "1ms")
 	sandbox.Eventually(t, "the task is gone", func() bool { return len(c.list("").Tasks) == 0 })
+}
+
+func TestIgnoredFilesInAWorktreeAreNamedAndKept(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t).repository()
+	task := u.enable().shell("echo '*.log' > .gitignore; echo x > result.log", "isolation", "worktree")
+	wantText(t, u.h2c("apply", task.ID), ".gitignore\nLeft in the worktree", "result.log")
+	u.refused("result.log", "prune", "--older-than", "0")
+	wantText(t, u.h2c("prune", "--older-than", "0", "--force"), "1 worktrees")
 }

@@ -8,5 +8,6 @@ import (
 
 // TaskCancel stops a task.
 func (h *Handlers) TaskCancel(ctx context.Context, args api.TaskCancelArgs) (api.TaskCancelResult, error) {
-	return api.TaskCancelResult{TaskID: args.TaskID}, h.Queue.Cancel(ctx, args.TaskID)
+	id := args.TaskID
+	return api.TaskCancelResult{TaskID: id}, h.Queue.Cancel(ctx, id)
 }

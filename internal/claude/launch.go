@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,13 +100,13 @@ func Environment(inherited []string, withhold func(name, value string) bool) []s
 	return append(env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", "CLAUDE_CODE_DISABLE_CRON=1")
 }
 
-// Find returns the path of the executable.
+// Find returns the absolute path of the executable.
 func Find(executable string) (string, error) {
 	path, err := exec.LookPath(executable)
 	if err != nil {
 		return "", fmt.Errorf("cannot find Claude Code (%w): install it, or set H2C_CLAUDE to its path", err)
 	}
-	return path, nil
+	return filepath.Abs(path) // a worker starts in another directory
 }
 
 // Version asks the executable for its version.

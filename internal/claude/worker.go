@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ import (
 	"github.com/h2c/h2c/internal/supervisor"
 )
 
-// A Worker is one Claude Code process. One goroutine at a time may use it; any may call Stop and Wait.
+// A Worker is one Claude Code process. One goroutine at a time may use it; any may stop it.
 type Worker struct {
 	Account Account
 	// RanStartHooks says that the owner has SessionStart hooks.
@@ -81,8 +82,7 @@ func Start(ctx context.Context, launch Launch) (*Worker, error) {
 		version, _ = Version(ctx, path, launch.Env)
 	}
 	if err := cmp.Or(CheckVersion(version), err); err != nil {
-		w.Stop()
-		w.Wait()
+		w.Close()
 		return nil, err
 	}
 	return w, nil
@@ -127,9 +127,11 @@ func (w *Worker) verify(ctx context.Context, deny []string) error {
 			inEffect[rule.Rule] = true
 		}
 	}
-	for _, rule := range deny {
-		if !inEffect[rule] {
-			return fmt.Errorf("the task was not started, because Claude Code did not accept the deny rule %s", rule)
+	for _, rule := range slices.Concat(stateRules, deny) {
+		// The others are as the owner wrote them, and may be skipped or renamed as they would be anywhere.
+		ours := slices.Contains(stateRules, rule) || strings.HasPrefix(rule, "Read(//") || strings.HasPrefix(rule, "Edit(//")
+		if ours && !inEffect[rule] {
+			return fmt.Errorf("the deny rule %s was not accepted by Claude Code", rule)
 		}
 	}
 	return nil
@@ -240,10 +242,15 @@ func (w *Worker) Stop() {
 // Wait returns once the worker and everything that it started are gone.
 func (w *Worker) Wait() { <-w.exited }
 
-// Exit stops the worker, waits, and says how it ended.
-func (w *Worker) Exit() *ExitError {
+// Close stops the worker and waits.
+func (w *Worker) Close() {
 	w.Stop()
 	w.Wait()
+}
+
+// Exit closes the worker and says how it ended.
+func (w *Worker) Exit() error {
+	w.Close()
 	return w.exit
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,21 +33,26 @@ func (a *app) apply() *cobra.Command {
 		ValidArgsFunction: (&remote{app: a}).completeTask,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withStore(func(p project.Project, tasks *store.Store) error {
-				files, err := task.Apply(cmd.Context(), p, tasks, args[0])
+				applied, err := task.Apply(cmd.Context(), p, tasks, args[0])
 				if err != nil {
 					return err
 				}
-				lines := []string{"The checkout already has this work."}
-				if len(files) > 0 {
-					lines[0] = "Changed in the checkout:"
-				}
-				for _, file := range files {
-					lines = append(lines, "  "+terminal.Line(file))
-				}
-				return a.print(map[string]any{"files": append([]string{}, files...)}, strings.Join(lines, "\n"))
+				text := cmp.Or(listing("Changed in the checkout:", applied.Files), "The checkout already has this work.\n")
+				return a.print(applied, strings.TrimSpace(text+listing("Left in the worktree, since git does not track them:", applied.Left)))
 			})
 		},
 	}
+}
+
+func listing(heading string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	lines := []string{heading}
+	for _, name := range names {
+		lines = append(lines, terminal.Line(name))
+	}
+	return strings.Join(lines, "\n  ") + "\n"
 }
 
 func (a *app) prune() *cobra.Command {
@@ -68,11 +74,11 @@ func (a *app) prune() *cobra.Command {
 			if pruning.DryRun {
 				verb = "Would remove"
 			}
-			text := fmt.Sprintf("%s %d tasks and %d worktrees.", verb, pruned.Tasks, pruned.Worktrees)
+			lines := []string{fmt.Sprintf("%s %d tasks and %d worktrees.", verb, pruned.Tasks, pruned.Worktrees)}
 			for _, kept := range pruned.Kept {
-				text += "\n" + terminal.Line("Kept "+kept.TaskID+": "+kept.Reason)
+				lines = append(lines, terminal.Line("Kept "+kept.TaskID+": "+kept.Reason))
 			}
-			if err := a.print(pruned, text); err != nil || len(pruned.Kept) == 0 {
+			if err := a.print(pruned, strings.Join(lines, "\n")); err != nil || len(pruned.Kept) == 0 {
 				return err
 			}
 			return errors.New("some work was kept: `h2c apply ID` brings it home, and --force drops it")

@@ -132,7 +132,7 @@ func (e exam) login(ctx context.Context) Finding {
 	if err != nil {
 		return problem(err, "run claude by hand, and see what it says")
 	}
-	defer worker.Exit()
+	defer worker.Close()
 
 	switch login := worker.Account.Login(); {
 	case login == "":

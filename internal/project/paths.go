@@ -25,7 +25,7 @@ func leadsInto(root, path string) bool {
 		if _, err := os.Lstat(path); err == nil {
 			return false // a dangling link, which a write would follow
 		}
-		parent, last := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+		parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 		if parent == "" || last == ".." {
 			return false
 		}

@@ -9,23 +9,35 @@ import (
 	"github.com/h2c/h2c/internal/workspace"
 )
 
-// Apply brings the work in a task's worktree into the checkout and returns the files, or changes nothing.
-func Apply(ctx context.Context, p project.Project, s *store.Store, id string) ([]string, error) {
+// Applied is what Apply did.
+type Applied struct {
+	Files []string `json:"files"` // changed in the checkout
+	Left  []string `json:"left"`  // only in the worktree still, such as ignored files
+}
+
+// Apply brings the work in a task's worktree into the checkout, or changes nothing.
+func Apply(ctx context.Context, p project.Project, s *store.Store, id string) (Applied, error) {
 	record, err := s.Record(id)
 	if err != nil {
-		return nil, err
+		return Applied{}, err
 	}
 	if record.Job.Worktree.Path == "" {
-		return nil, fmt.Errorf("%s has no worktree, so there is nothing to bring home", id)
+		return Applied{}, fmt.Errorf("%s has no worktree, so there is nothing to bring home", id)
 	}
 	if err := checkIdle(s, record); err != nil {
-		return nil, err
+		return Applied{}, err
 	}
 	repo, err := workspace.Open(ctx, p.Dir)
 	if err != nil {
-		return nil, err
+		return Applied{}, err
 	}
-	return repo.Apply(ctx, workspace.Worktree(record.Job.Worktree))
+	worktree := workspace.Worktree(record.Job.Worktree)
+	files, err := repo.Apply(ctx, worktree)
+	if err != nil {
+		return Applied{}, err
+	}
+	left, _ := repo.Unsaved(ctx, worktree) // the work is home either way, and prune looks again
+	return Applied{Files: append([]string{}, files...), Left: append([]string{}, left...)}, nil
 }
 
 // checkIdle makes sure that no task works, or is about to, in a task's worktree.

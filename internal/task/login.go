@@ -50,7 +50,7 @@ func (q *Queue) loginFails() bool {
 	if err != nil {
 		return false
 	}
-	defer worker.Exit()
+	defer worker.Close()
 	defer context.AfterFunc(ctx, worker.Stop)()
 
 	worker.Prompt("This only checks the login. Reply with OK.")

@@ -205,11 +205,11 @@ func (r *run) release() (finally func()) {
 		return func() {}
 	}
 	if r.outcome.failure != nil || r.usedTools && r.worker.HasStrays() {
-		r.worker.Exit()
+		r.worker.Close()
 	} else if r.reusable && r.q.pool.Keep(r.worker, r.entry.session, string(r.job.Mode)) {
 		return func() {}
 	}
-	return func() { r.worker.Exit() }
+	return r.worker.Close
 }
 
 // persist stores an update. While the disk is full it holds the task up, and so loses nothing.

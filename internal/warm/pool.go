@@ -97,7 +97,7 @@ func (p *Pool) prepare(ctx context.Context, s *slot) {
 		s.Worker.Worker = worker
 		return
 	}
-	worker.Exit()
+	worker.Close()
 	if worker.RanStartHooks { // what they said would go out of date, and clearing loses it
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -217,6 +217,6 @@ func (s *slot) await(ctx context.Context) bool {
 func (s *slot) end() {
 	s.abort()
 	if <-s.ready; s.Worker.Worker != nil {
-		s.Exit()
+		s.Close()
 	}
 }
