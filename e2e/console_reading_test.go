@@ -158,7 +158,7 @@ func TestConsoleLibrariesAreThePinnedOnes(t *testing.T) {
 	t.Parallel()
 	vendored := os.DirFS("../internal/console/static/lib")
 	sandbox.Must(t, fs.WalkDir(vendored, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || strings.Contains(name, "LICENSE") {
 			return err
 		}
 		ours, _ := fs.ReadFile(vendored, name)

@@ -85,12 +85,12 @@ function opening(task, signal) {
 
 /** @param {Task} task */
 function activity(task) {
-  if (task.status === "running") return [icon("running"), "Working…"];
-  if (task.status !== "queued") return [];
+  const reason = task.blocked_reason ?? (task.status === "queued" && "waiting for its turn");
+  if (!reason) return task.status === "running" ? [icon("running"), "Working…"] : [];
   const [blocker] = task.blocked_by ?? [];
   return [
     icon("queued"),
-    el("span", {}, reveal(explain(task.blocked_reason ?? "waiting for its turn"))),
+    el("span", {}, reveal(explain(reason))),
     blocker && el("a", { href: taskLink(blocker) }, "Open that task"),
   ];
 }
