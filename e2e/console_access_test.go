@@ -35,6 +35,10 @@ func TestConsoleSignsInOnceByLinkAndStaysSignedIn(t *testing.T) {
 	p.review("sign-in")
 	p.visit(u.link())
 	p.see("No tasks yet")
+
+	p.beforeEachPage("no-storage.js")
+	p.do(chromedp.Reload())
+	p.see("The console can’t start", "Access is denied")
 }
 
 func TestConsoleKeepsToAKeysScopesAndEndsWithIt(t *testing.T) {

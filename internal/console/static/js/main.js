@@ -2,7 +2,7 @@
 
 import { signIn } from "./net/api.js";
 import { onSessionChange, sessionToken } from "./net/session.js";
-import { explain } from "./ui/form.js";
+import { emptyState, explain } from "./ui/form.js";
 import { takeCode } from "./ui/route.js";
 import { shell } from "./views/shell.js";
 import { signInView } from "./views/signin.js";
@@ -15,7 +15,12 @@ function show(whySignedOut) {
   showing.abort();
   showing = new AbortController();
   document.title = "h2c";
-  app.replaceChildren(sessionToken() ? shell(showing.signal) : signInView(whySignedOut));
+  try {
+    app.replaceChildren(sessionToken() ? shell(showing.signal) : signInView(whySignedOut));
+  } catch (error) {
+    // Such as in a browser that is set to keep no site data.
+    app.replaceChildren(emptyState("The console can’t start", explain(error)));
+  }
 }
 
 /** Trades the code in the address for a session. Returns whether there was one. */

@@ -46,24 +46,20 @@ export class Inbox extends EventTarget {
    * @param {AbortSignal} signal
    */
   async keepFresh(load, onError, signal) {
-    let stale = true;
-    let wake = () => {};
-    const nudge = () => {
-      stale = this.reachable && !document.hidden;
-      if (stale) wake();
-    };
-    this.addEventListener("change", nudge, { signal });
+    let nudge = Promise.withResolvers();
+    const onChange = () => this.reachable && !document.hidden && nudge.resolve(undefined);
+    this.addEventListener("change", onChange, { signal });
 
     while (!signal.aborted) {
-      if (!stale) await new Promise((resolve) => (wake = () => resolve(undefined)));
-      stale = false;
+      nudge = Promise.withResolvers();
       try {
         await load();
       } catch (error) {
         if (signal.aborted) return;
-        if (!(error instanceof Unreachable)) onError(error);
-        else if (this.reachable) stale = await sleep(1000, signal).then(() => true);
+        if (error instanceof Unreachable) setTimeout(onChange, 1000);
+        else onError(error);
       }
+      await nudge.promise;
     }
   }
 }
