@@ -1,6 +1,5 @@
 // The inbox as this caller sees it, kept up to date.
 
-import { sleep } from "../ui/pace.js";
 import { get, Unreachable } from "./api.js";
 import { events, keepConnecting } from "./stream.js";
 
