@@ -11,21 +11,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/dlclark/regexp2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
-
-	"github.com/h2c/h2c/gen/internal/ecma"
 )
 
 const (
-	location     = "urn:schema"
-	maxProblems  = 8
-	matchTimeout = time.Second
+	location    = "urn:schema"
+	maxProblems = 8
 )
 
 // Lazy returns a function that checks JSON against schema, which it compiles on first use.
@@ -143,33 +138,4 @@ func explain(problem jsonschema.ErrorKind, p *message.Printer) string {
 		return "is not allowed"
 	}
 	return problem.LocalizedString(p)
-}
-
-// CompilePattern compiles an ECMAScript pattern. It backtracks only if the pattern needs that.
-func CompilePattern(pattern string) (jsonschema.Regexp, error) {
-	if re, err := ecma.Compile(pattern); err == nil {
-		return linear{re, pattern}, nil
-	}
-	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode)
-	if err != nil {
-		return nil, err
-	}
-	re.MatchTimeout = matchTimeout
-	return backtracking{re}, nil
-}
-
-// linear shows the pattern as it was written, not its translation.
-type linear struct {
-	jsonschema.Regexp
-	pattern string
-}
-
-func (l linear) String() string { return l.pattern }
-
-type backtracking struct{ *regexp2.Regexp }
-
-// MatchString counts a match that timed out as none.
-func (b backtracking) MatchString(s string) bool {
-	matched, err := b.Regexp.MatchString(s)
-	return matched && err == nil
 }
