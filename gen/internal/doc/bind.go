@@ -117,6 +117,9 @@ func (b binder) object(n *Node, v reflect.Value) {
 		source.Set(reflect.ValueOf(Source{n}))
 	}
 	l := b.layoutOf(v.Type())
+	if _, foreign := v.Addr().Interface().(interface{ foreign() }); foreign && b.Captured {
+		b.dropMisfits(n, l)
+	}
 	var suggested strings.Builder
 	for _, m := range n.Members {
 		if f, known := l.fields[m.Key]; known {
@@ -133,6 +136,26 @@ func (b binder) object(n *Node, v reflect.Value) {
 			b.Errorf(n.Pos, "%s is missing", key)
 		}
 	}
+}
+
+// Foreign, embedded in a struct, marks what other programs write too, perhaps with their own meaning for a key.
+// In a captured file, a value of the wrong kind is then left out with a warning.
+type Foreign struct{}
+
+func (Foreign) foreign() {}
+
+func (b binder) dropMisfits(n *Node, l *layout) {
+	n.Members = slices.DeleteFunc(n.Members, func(m Member) bool {
+		f, known := l.fields[m.Key]
+		if !known || f.Type.Kind() == reflect.Struct {
+			return false
+		}
+		want, ok := fits(m.Value, f.Type.Kind())
+		if !ok {
+			b.Warnf(m.Value.Pos, "%s must be %s, so it is left out", m.Key, want)
+		}
+		return !ok
+	})
 }
 
 // Extensible, embedded in a struct, makes an unknown key a warning unless it looks like a typo.

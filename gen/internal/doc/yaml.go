@@ -60,7 +60,21 @@ func reportSyntax(data []byte, failure error, r *Report) {
 		_, text, _ = strings.Cut(text, ": ")
 	}
 	indent := len(lines[i]) - len(bytes.TrimLeft(lines[i], " "))
-	r.Errorf(Pos{i + 1, indent + 1}, "invalid YAML: %s, in %.60q", text, bytes.TrimRight(lines[i][indent:], "\r\n"))
+	line := strings.TrimRight(string(lines[i][indent:]), "\r\n")
+	r.Errorf(Pos{i + 1, indent + 1}, "invalid YAML: %s, in %.60q%s", text, line, syntaxHint(text, line))
+}
+
+// syntaxHint says how to mend the usual slips.
+func syntaxHint(failure, line string) string {
+	switch {
+	case strings.HasPrefix(line, "\t"):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(failure, "unknown escape"):
+		return "; text with a backslash needs single quotes"
+	case strings.Contains(failure, "mapping values") && strings.Count(line, ": ") > 1:
+		return "; text with a colon needs quotes"
+	}
+	return ""
 }
 
 func position(n *yaml.Node) Pos { return Pos{n.Line, n.Column} }

@@ -15,6 +15,7 @@ func (l *loader) checkSchemas() {
 	for _, s := range l.schemas {
 		l.checkRequired(s)
 		l.checkBounds(s)
+		l.checkApplies(s)
 		for _, value := range s.Values() {
 			if t := TypeOf(value); s.Has("type") && !slices.Contains(s.Types(), t) && (t != "integer" || !slices.Contains(s.Types(), "number")) {
 				l.Flawf(value.Pos, "%s is not of type %s%s", value.JSON(), strings.Join(s.Types(), " or "), quoteHint(value, s))
@@ -61,21 +62,47 @@ func (l *loader) checkBounds(s *Schema) {
 	}
 }
 
+// checkApplies finds a keyword for another type than the schema's, such as minLength on an integer.
+func (l *loader) checkApplies(s *Schema) {
+	if len(s.Types()) == 0 {
+		return
+	}
+	var applies []string
+	for _, jsonType := range s.Types() {
+		applies = append(applies, s.Constraints(jsonType)...)
+	}
+	for _, m := range s.Members {
+		if on := keywords[m.Key].constrains; on != annotation && !slices.Contains(applies, m.Key) {
+			l.Warnf(m.Pos, "%s checks nothing here, since it is for type %s", m.Key, on)
+		}
+	}
+}
+
 // A register finds names that are given twice.
 type register map[string]doc.Pos
 
-func (l *loader) claim(r register, what, name string, at doc.Pos) {
+// claim reports whether the name is new.
+func (r register) claim(report func(doc.Pos, string, ...any), what, name string, at doc.Pos) bool {
 	if first, taken := r[name]; taken && name != "" {
-		l.Errorf(at, "duplicate %s %q, first given on line %d", what, name, first.Line)
-		return
+		report(at, "duplicate %s %q, first given on line %d", what, name, first.Line)
+		return false
 	}
 	r[name] = at
+	return true
+}
+
+func (l *loader) claim(r register, what, name string, at doc.Pos) { r.claim(l.Errorf, what, name, at) }
+
+// dropRepeatedTools keeps the first tool of each name, in a captured list. Elsewhere a repeat is an error.
+func (l *loader) dropRepeatedTools() {
+	names := register{}
+	l.spec.Tools = slices.DeleteFunc(l.spec.Tools, func(t *Tool) bool {
+		return !names.claim(l.Flawf, "tool", t.Name, t.At("name")) && l.Captured
+	})
 }
 
 func (l *loader) checkTools() {
-	names := register{}
 	for _, t := range l.spec.Tools {
-		l.claim(names, "tool", t.Name, t.At("name"))
 		l.checkOperation(&t.Operation)
 		if t.OwnContent && (t.Output == nil || t.Streams()) {
 			l.Errorf(t.At("ownContent"), "ownContent is for a tool with an outputSchema that is not a stream")

@@ -66,6 +66,7 @@ type Operation struct {
 
 // A Tool is an MCP tool, a REST route or both.
 type Tool struct {
+	doc.Foreign
 	Operation
 	OutputText  SchemaText   `json:"outputSchema" jsonschema_description:"The JSON Schema of its result, or of each event of a stream."`
 	Annotations *Annotations `json:"annotations" jsonschema_description:"Hints for clients."`
@@ -87,6 +88,7 @@ func (t *Tool) Streams() bool { return t.HTTP != nil && t.HTTP.Stream }
 // Annotations are MCP's hints about a tool.
 type Annotations struct {
 	doc.Extensible
+	doc.Foreign
 	Title           string `json:"title" jsonschema_description:"The tool's name for people."`
 	ReadOnlyHint    bool   `json:"readOnlyHint" jsonschema_description:"It changes nothing."`
 	DestructiveHint bool   `json:"destructiveHint" jsonschema_description:"It may destroy something."`

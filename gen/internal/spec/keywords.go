@@ -116,6 +116,13 @@ var vendorKeywords = []string{
 	"markdownDescription", "errorMessage", "propertyOrdering",
 }
 
+// keywordHints answers the keywords of other validators, which would otherwise be published and check nothing.
+var keywordHints = map[string]string{
+	"min": "minimum", "max": "maximum", "ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum",
+	"minLen": "minLength", "maxLen": "maxLength", "regex": "pattern", "regexp": "pattern",
+	"choices": "enum", "values": "enum", "unique": "uniqueItems", "desc": "description",
+}
+
 // typeHints answers the type names of other languages.
 var typeHints = map[string]string{
 	"str": "string", "text": "string", "int": "integer", "int64": "integer", "float": "number", "double": "number",

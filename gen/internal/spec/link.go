@@ -27,9 +27,10 @@ func (l *loader) link() {
 			}
 		}
 	}
-	for _, s := range l.schemas {
+	for i := 0; i < len(l.schemas); i++ { // resolving can add to them
+		s := l.schemas[i]
 		if ref := s.Get("$ref"); ref != nil {
-			if s.Ref = l.resolve(s.root, ref.Text); s.Ref == nil {
+			if s.Ref = l.resolve(s, ref.Text); s.Ref == nil {
 				l.Flawf(ref.Pos, "$ref %q points to no schema%s", ref.Text, l.refHint(s.root, ref.Text))
 				s.Members = s.Without("$ref").Members
 			}
@@ -44,23 +45,61 @@ func (l *loader) link() {
 	}
 }
 
-func (l *loader) resolve(root *Schema, ref string) *Schema {
-	base, fragment, _ := strings.Cut(ref, "#")
+func (l *loader) resolve(from *Schema, ref string) *Schema {
+	id, fragment, _ := strings.Cut(ref, "#")
 	if unescaped, err := url.PathUnescape(fragment); err == nil {
 		fragment = unescaped
 	}
-	if base != "" {
-		if root = l.places[place{root, "#" + base}]; root == nil {
-			return nil
+	if id != "" {
+		return l.within(l.places[place{from.root, "#" + id}], fragment)
+	}
+	if rest, ok := strings.CutPrefix("#"+fragment, typesPrefix); ok {
+		if name, _, _ := strings.Cut(rest, "/"); l.types[name] != nil {
+			return l.within(l.types[name], rest[len(name):])
 		}
-	} else if rest, ok := strings.CutPrefix("#"+fragment, typesPrefix); ok {
-		name, _, _ := strings.Cut(rest, "/")
-		return l.places[place{l.types[name], rest[len(name):]}]
+	}
+	if s := l.within(from.base, fragment); s != nil {
+		return s
+	}
+	return l.within(from.root, fragment) // many writers give an $id without meaning it as a base
+}
+
+// within returns the schema that a pointer or an anchor names, seen from base. Either may be nil.
+func (l *loader) within(base *Schema, fragment string) *Schema {
+	if base == nil {
+		return nil
 	}
 	if fragment != "" && fragment[0] != '/' {
-		return l.places[place{root.root, "#" + fragment}]
+		return l.places[place{base.root, "#" + fragment}]
 	}
-	return l.places[place{root.root, root.pointer + fragment}]
+	if s := l.places[place{base.root, base.written + fragment}]; s != nil {
+		return s
+	}
+	return l.adopt(base, fragment)
+}
+
+// adopt makes one of base's $defs from a schema under an unknown keyword, such as OpenAPI's components.
+// Only a pointer to it shows that it is a schema.
+func (l *loader) adopt(base *Schema, pointer string) *Schema {
+	steps := strings.Split(pointer, "/")[1:]
+	n, name := base.Node, ""
+	for _, step := range steps {
+		name = pointerUnescaper.Replace(step)
+		n = n.Get(name)
+	}
+	if _, known := keywords[steps[0]]; known || !n.Is(doc.Object) {
+		return nil
+	}
+	defs := cmp.Or(base.Get("$defs"), doc.Map())
+	for defs.Get(name) != nil {
+		name += "_"
+	}
+	base.Set("$defs", defs.Add(name, n))
+	s := &Schema{Node: n, Name: name, root: base.root, base: base}
+	s.pointer, s.written = base.pointer+"/$defs/"+pointerEscaper.Replace(name), base.written+pointer
+	base.subs = append(base.subs, Sub{"$defs", name, s})
+	l.readKeywords(s)
+	return s
 }
 
 // refHint says what a $ref that points to nothing may have meant.
@@ -74,7 +113,7 @@ func (l *loader) refHint(root *Schema, ref string) string {
 	}
 	for _, sub := range root.subs {
 		if sub.Name != "" {
-			targets = append(targets, "#"+sub.pointer)
+			targets = append(targets, "#"+sub.written)
 		}
 	}
 	last := ref[strings.LastIndexAny(ref, "#/")+1:]

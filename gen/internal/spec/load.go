@@ -67,6 +67,7 @@ func (l *loader) load() {
 	if !l.Failed() && !slices.ContainsFunc([]string{"tools", "resources", "resourceTemplates", "prompts"}, func(key string) bool { return s.Node.Get(key) != nil }) {
 		l.Errorf(s.Node.Pos, "the spec has no tools, resources or prompts")
 	}
+	l.dropRepeatedTools()
 	l.readErrors()
 	l.readTypes()
 	for _, t := range s.Tools {
@@ -131,7 +132,9 @@ func (l *loader) readErrors() {
 		if e == nil {
 			continue
 		}
-		e.Code = m.Key
+		if e.Code = m.Key; e.Code == "" {
+			l.Errorf(m.Pos, "the error's code is empty")
+		}
 		if status := e.Node.Get("status"); status.Is(doc.Number) && (e.Status < 400 || e.Status > 599) {
 			l.Errorf(status.Pos, "status must be from 400 to 599")
 		}

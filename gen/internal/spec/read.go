@@ -10,18 +10,15 @@ import (
 	"github.com/h2c/h2c/gen/schemacheck"
 )
 
-const (
-	draft7    = "http://json-schema.org/draft-07/schema#"
-	draft2019 = "https://json-schema.org/draft/2019-09/schema"
-	draft2020 = "https://json-schema.org/draft/2020-12/schema"
+var (
+	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
+	pointerUnescaper = strings.NewReplacer("~0", "~", "~1", "/")
 )
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // readSchema reads a named type or an operation's schema.
 func (l *loader) readSchema(n *doc.Node, name string) *Schema {
 	s := &Schema{Node: n, Name: name}
-	if s.root = s; n.IsTrue() {
+	if s.root, s.base = s, s; n.IsTrue() {
 		*n = doc.Node{Pos: n.Pos, Kind: doc.Object} // the same, but it can take keywords when it is published
 	}
 	l.readKeywords(s)
@@ -31,7 +28,10 @@ func (l *loader) readSchema(n *doc.Node, name string) *Schema {
 // readKeywords checks each keyword, and drops those that are beyond use so that later steps can trust the rest.
 func (l *loader) readKeywords(s *Schema) {
 	l.schemas = append(l.schemas, s)
-	l.places[place{s.root, s.pointer}] = s
+	l.places[place{s.root, s.written}] = s
+	if id := s.Get("$id").Str(); id != "" && id[0] != '#' {
+		s.base = s
+	}
 	if s.Kind != doc.Object && !s.AsBool() {
 		l.Flawf(s.Pos, "a schema must be a mapping, such as {type: string}")
 		*s.Node = doc.Node{Pos: s.Pos, Kind: doc.Object}
@@ -74,10 +74,15 @@ func (s *Schema) index() {
 }
 
 func (l *loader) unknownKeyword(m doc.Member) {
+	if m.Key == "nullable" && m.Value.IsTrue() && !l.Captured {
+		l.Warnf(m.Pos, "nullable is OpenAPI 3.0's, and allows nothing here; add null to the type, as in [string, null]")
+	}
 	if strings.HasPrefix(m.Key, "x-") || slices.Contains(vendorKeywords, m.Key) {
 		return
 	}
 	switch suggestion := doc.Suggest(m.Key, keywordNames); {
+	case keywordHints[m.Key] != "":
+		l.Flawf(m.Pos, "unknown keyword %q; did you mean %q?", m.Key, keywordHints[m.Key])
 	case suggestion != "":
 		l.Flawf(m.Pos, "unknown keyword %q%s", m.Key, suggestion)
 	case m.Value.Kind == doc.Null:
@@ -96,36 +101,6 @@ func (l *loader) emptyKeyword(m doc.Member, k keyword) {
 		l.Errorf(m.Pos, "$ref is empty; quote its value, since # starts a comment")
 	case k.constrains != annotation && k.shape != schemasByName && k.shape != names:
 		l.Flawf(m.Pos, "%s has no value", m.Key)
-	}
-}
-
-// modernize rewrites the older spellings that the schema's dialect lacks.
-func (l *loader) modernize(s *Schema) {
-	if dialect := s.Get("$schema"); dialect.Is(doc.String) {
-		switch _, name, _ := strings.Cut(strings.TrimSuffix(dialect.Text, "#"), "://json-schema.org/"); name {
-		case "draft-07/schema", "draft-06/schema", "draft/2019-09/schema", "draft/2020-12/schema":
-		case "draft-04/schema":
-			dialect.Text = draft7
-		default:
-			l.Flawf(dialect.Pos, "unknown $schema %q%s", dialect.Text, doc.Hint(dialect.Text, []string{draft7, draft2019, draft2020}))
-			dialect.Text = draft2020
-		}
-	}
-	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
-		if flag := s.Get(exclusive); flag.IsTrue() && s.Has(bound) {
-			s.Members = s.Set(exclusive, s.Get(bound)).Without(bound).Members
-		} else if flag.Is(doc.Bool) && s.Has(bound) {
-			s.Members = s.Without(exclusive).Members
-		}
-	}
-	dialect := s.root.Get("$schema").Str()
-	if s.Has("$ref") && strings.Contains(dialect, "draft-0") { // these drafts ignore what stands beside $ref
-		s.Members = slices.DeleteFunc(s.Members, func(m doc.Member) bool {
-			return m.Key != "$ref" && keywords[m.Key].constrains != annotation && (m.Key != "type" || s != s.root)
-		})
-	}
-	if s.Get("items").Is(doc.Array) && (dialect == "" || strings.Contains(dialect, "2020-12")) {
-		s.Members = s.Without("items", "additionalItems").Set("prefixItems", s.Get("items")).Set("items", s.Get("additionalItems")).Members
 	}
 }
 
@@ -232,7 +207,8 @@ func (l *loader) dropRepeats(list *doc.Node) {
 
 func (l *loader) readSubs(s *Schema, m doc.Member) {
 	add := func(n *doc.Node, key, step string) *Schema {
-		sub := &Schema{Node: n, root: s.root, pointer: s.pointer + "/" + m.Key + step}
+		sub := &Schema{Node: n, root: s.root, base: s.base}
+		sub.pointer, sub.written = s.pointer+"/"+m.Key+step, s.written+"/"+s.asWritten(m.Key)+step
 		s.subs = append(s.subs, Sub{m.Key, key, sub})
 		l.readKeywords(sub)
 		return sub
@@ -271,13 +247,10 @@ func (l *loader) readSubs(s *Schema, m doc.Member) {
 	}
 }
 
-// coerceValues reads an unquoted yes or off as a boolean where the schema allows nothing else.
+// coerceValues reads an unquoted yes or off in enum or const as a boolean where the type allows no text.
 func coerceValues(s *Schema) {
-	if !slices.Contains(s.Types(), "boolean") || slices.Contains(s.Types(), "string") {
-		return
-	}
-	for _, value := range slices.Concat(s.Values(), s.Get("examples").Elements(), []*doc.Node{s.Get("default")}) {
-		if value != nil {
+	if slices.Contains(s.Types(), "boolean") && !slices.Contains(s.Types(), "string") {
+		for _, value := range s.Values() {
 			value.AsBool()
 		}
 	}

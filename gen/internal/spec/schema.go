@@ -16,6 +16,9 @@ type Schema struct {
 
 	root    *Schema // the named type or operation's schema that it is part of
 	pointer string  // the way there from root
+	written string  // the same way as a $ref in the spec spells it
+	base    *Schema // what # means in it: the nearest schema with an $id, or root
+	tuple   bool    // its prefixItems were written as a list under items
 	named   bool    // it is one of the spec's types
 	subs    []Sub
 

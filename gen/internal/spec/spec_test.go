@@ -88,6 +88,58 @@ tools:
 	}
 }
 
+func TestUnquotedBooleansInValues(t *testing.T) {
+	const quoted = `types: {Flag: {type: boolean}}
+tools:
+  - name: a
+    http: {method: POST, path: /a, defaults: {named: true}}
+    examples: [{named: true, inner: {word: "on", other: false}}]
+    inputSchema:
+      properties:
+        named: {$ref: '#/types/Flag', default: false}
+        list: {prefixItems: [{type: string}], items: {type: boolean}, default: ["on", true]}
+        inner:
+          anyOf: [{type: "null"}, {properties: {word: {type: [string, boolean]}}, additionalProperties: {type: boolean}}]
+          default: {word: "on", other: true}
+`
+	unquoted := strings.NewReplacer(`"on"`, "on", "true", "on", "false", "no").Replace(quoted)
+	if diff := cmp.Diff(string(normal(t, quoted)), string(normal(t, unquoted))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestPublishedSchemasKeepTheirMeaning(t *testing.T) {
+	for name, c := range map[string]struct{ keywords, valid, invalid string }{
+		"a pointer into a tuple": {
+			`"properties": {"a": {"items": [{"type": "string"}, {"$ref": "#/properties/a/items/0"}]}}`, `["x", "y"]`, `["x", 1]`,
+		},
+		"a pointer under an unknown keyword": {
+			`"properties": {"a": {"$ref": "#/components/L"}}, "$defs": {"L": false},
+			"components": {"L": {"type": "array", "items": {"$ref": "#/components/L"}}}`, `[[]]`, `[1]`,
+		},
+		"types of its own": {
+			`"properties": {"a": {"$ref": "#/types/T"}}, "types": {"T": {"type": "string"}}`, `"x"`, `1`,
+		},
+		"an $id as a base": {
+			`"properties": {"a": {"$id": "a.json", "$ref": "#/$defs/T", "$defs": {"T": {"type": "string"}}}}, "$defs": {"T": {}}`, `"x"`, `1`,
+		},
+		"$recursiveRef": {
+			`"$schema": "https://json-schema.org/draft/2019-09/schema", "properties": {"a": {"$recursiveRef": "#"}}`, `{}`, `1`,
+		},
+		"an empty enum": {`"properties": {"a": {"items": {"enum": []}}}`, `[]`, `[1]`},
+	} {
+		s, _, err := spec.Load("spec", []byte(`[{"name": "a", "inputSchema": {`+c.keywords+`}}]`))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		published := string(s.Tools[0].InputSchema)
+		check := schemacheck.Lazy(published)
+		if check([]byte(`{"a":`+c.valid+`}`)) != nil || check([]byte(`{"a":`+c.invalid+`}`)) == nil {
+			t.Errorf("%s: %s should take %s and not %s", name, published, c.valid, c.invalid)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	aliases := func(count int, value string) string {
 		text := []byte("a0: &a0 []\n")

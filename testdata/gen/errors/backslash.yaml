@@ -1,0 +1,2 @@
+types:
+  Digits: {pattern: "\d+"}

@@ -1,0 +1,3 @@
+tools:
+  - name: a
+    description: Use it: always
