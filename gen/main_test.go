@@ -101,6 +101,14 @@ func TestMisuse(t *testing.T) {
 	}
 }
 
+func TestPackageMainIsNoPlaceForOutput(t *testing.T) {
+	enterModule(t)
+	wantText(t, gen(t, failed, "init", "-out", "."), "must name others")
+	wantText(t, gen(t, failed, "init", "-handlers", "."), "must name others")
+	gen(t, succeeded, "init")
+	wantText(t, gen(t, failed, "-out", "."), "package main")
+}
+
 // TestCases compiles the output for each spec in testdata/gen/cases, and runs its generated tests.
 func TestCases(t *testing.T) {
 	specs := map[string]string{}

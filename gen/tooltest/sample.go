@@ -16,6 +16,7 @@ import (
 const (
 	maxSampleDepth = 8
 	maxSampleSize  = 10_000  // of a string or an array
+	maxListBytes   = 1 << 20 // of an array's JSON, which must stay far below a message's limit
 	maxExact       = 1 << 52 // beyond this, a float64 cannot tell a bound from its neighbours
 )
 
@@ -147,7 +148,11 @@ func (d *sampler) items(s schema, length, depth int) []any {
 	if length <= 0 || length > maxSampleSize {
 		return []any{}
 	}
-	items := slices.Repeat([]any{d.sample(s.sub("items"), depth+1)}, length)
+	item := d.sample(s.sub("items"), depth+1)
+	if text, _ := json.Marshal(item); len(text)*length > maxListBytes { // made of JSON values
+		return []any{}
+	}
+	items := slices.Repeat([]any{item}, length)
 	for i, prefix := range slices.Concat(s.list("prefixItems"), s.list("items")) {
 		if i < length {
 			items[i] = d.sample(asSchema(prefix), depth+1)

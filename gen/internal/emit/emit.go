@@ -149,7 +149,7 @@ func text(s string) *jen.Statement {
 // printable replaces whatever could end a line or hide text, such as a bidirectional override.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
+		if unicode.IsPrint(r) || unicode.Is(unicode.Join_Control, r) { // Persian, Indic scripts and emoji are spelled with joiners
 			return r
 		}
 		return ' '

@@ -20,6 +20,19 @@ func (p *page) block(format string, args ...any) {
 	}
 }
 
+// paragraphs shows text literally, with its blank lines and its list items kept apart.
+func (p *page) paragraphs(text string) {
+	var paragraph strings.Builder
+	for line := range strings.Lines(text) {
+		if start := strings.TrimSpace(line); start == "" || strings.HasPrefix(start, "- ") || strings.HasPrefix(start, "* ") {
+			p.block("%s", prose(paragraph.String()))
+			paragraph.Reset()
+		}
+		paragraph.WriteString(line)
+	}
+	p.block("%s", prose(paragraph.String()))
+}
+
 func (p *page) row(cells ...string) { p.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 
 func (p *page) table(headings ...string) {
@@ -34,7 +47,7 @@ func (e *Emitter) Reference() []byte {
 	s := e.Spec
 	fmt.Fprintf(&p, markdownMarker+"%s. Edit that file, not this one. -->\n", strings.ReplaceAll(printable(e.Source), ">", ""))
 	p.block("# %s reference", prose(cmp.Or(s.Server.Title, s.Server.Name)))
-	p.block("%s", prose(s.Server.Instructions))
+	p.paragraphs(s.Server.Instructions)
 	if s.Server.ClosedInputs {
 		p.block("Arguments that are not listed here are refused.")
 	}
@@ -45,7 +58,7 @@ func (e *Emitter) Reference() []byte {
 	section(&p, "Prompts", s.Prompts, func(prompt *spec.Prompt) { p.operation(&prompt.Operation, fact("Scope", prompt.Scope), nil) })
 	section(&p, "Types", s.Types, func(t *spec.Schema) {
 		p.block("### %s", prose(t.Name))
-		p.block("%s", prose(t.Description()))
+		p.paragraphs(t.Description())
 		p.shape("Field", t, nil)
 	})
 	if len(s.Errors) > 0 || len(s.Routes()) > 0 {
@@ -108,15 +121,25 @@ func (p *page) tool(t *spec.Tool) {
 
 func (p *page) operation(op *spec.Operation, facts string, route *spec.Route) {
 	p.block("### %s", prose(op.Name))
-	p.block("%s", prose(cmp.Or(op.Description, op.Title)))
+	p.paragraphs(cmp.Or(op.Description, op.Title))
 	p.block("%s", facts+fact("Timeout", op.TimeoutText)+fact("The client needs", strings.Join(op.Needs, ", ")))
 	if len(op.Input.Properties()) > 0 {
 		p.shape("Argument", op.Input, route)
 	}
 }
 
-// shape describes a whole schema: an object by a table of its fields, anything else by a line.
+// shape describes a whole schema, and then its own definitions.
 func (p *page) shape(heading string, s *spec.Schema, route *spec.Route) {
+	p.outline(heading, s, route)
+	for _, definition := range append(s.Subs("$defs"), s.Subs("definitions")...) {
+		p.block("#### %s", prose(definition.Key))
+		p.paragraphs(definition.Description())
+		p.outline("Field", definition.Schema, nil)
+	}
+}
+
+// outline describes an object by a table of its fields, and anything else by a line.
+func (p *page) outline(heading string, s *spec.Schema, route *spec.Route) {
 	if len(s.Properties()) == 0 {
 		p.block("Type: %s. %s", typeOf(s), limits(s))
 		return
@@ -153,6 +176,8 @@ func typeOf(s *spec.Schema) string {
 	switch {
 	case s.Ref != nil && s.Ref.IsNamed():
 		return "[" + strings.ReplaceAll(prose(s.Ref.Name), `\|`, "|") + "](#" + anchor(s.Ref.Name) + ")"
+	case s.Ref != nil && s.Ref.Name != "":
+		return code(s.Ref.Name)
 	case s.Values() != nil:
 		for _, value := range s.Values() {
 			options = append(options, code(string(value.JSON())))

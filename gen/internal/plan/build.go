@@ -79,6 +79,8 @@ func (b *builder) declare(t *Type) {
 func (b *builder) choose(s *spec.Schema, h hint) *Type {
 	constraints := s.Constraints("")
 	switch {
+	case exceedsInt64(s) && !s.IsArguments():
+		return &Type{Kind: Raw, loose: true}
 	case s.Alias() != nil:
 		return b.typeOf(s.Alias(), h)
 	case len(constraints) == 0 && !s.IsArguments():

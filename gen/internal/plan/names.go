@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/build"
 	"io"
 	"slices"
@@ -55,6 +56,51 @@ func exported(name string) string {
 		return "X" + id
 	}
 	return id
+}
+
+// standardMethods are the names whose signature go vet insists on.
+var standardMethods = []string{
+	"GobDecode", "GobEncode", "MarshalJSON", "MarshalXML", "UnmarshalJSON", "UnmarshalXML",
+	"ReadByte", "ReadRune", "UnreadByte", "UnreadRune", "WriteByte",
+}
+
+// methodName returns the name of an operation's handler.
+func methodName(name string) string {
+	if slices.Contains(standardMethods, exported(name)) {
+		return exported(name) + "Handler"
+	}
+	return exported(name)
+}
+
+// symbols are the signs that carry meaning at either end of an enum's value, as in <=, -date or c++.
+var symbols = map[rune]string{
+	'<': "Less", '>': "Greater", '=': "Equal", '!': "Not", '+': "Plus", '-': "Minus", '*': "Star", '/': "Slash",
+	'%': "Percent", '#': "Sharp", '~': "Tilde", '^': "Caret", '&': "And", '|': "Or",
+}
+
+// valueWord returns what ends the name of an enum's constant.
+func valueWord(value string) string {
+	if strings.TrimSpace(value) == "" {
+		return "Empty"
+	}
+	isSymbol := func(r rune) bool { return symbols[r] != "" }
+	rest := strings.TrimLeftFunc(value, isSymbol)
+	middle := strings.TrimRightFunc(rest, isSymbol)
+	return cmp.Or(spell(value[:len(value)-len(rest)])+camel(middle)+spell(rest[len(middle):]), "Value")
+}
+
+func spell(signs string) string {
+	var b strings.Builder
+	for _, r := range signs {
+		b.WriteString(symbols[r])
+	}
+	return b.String()
+}
+
+// inClaimOrder returns the items in the order in which they claim Go names. It is not the spec's,
+// so that moving one cannot give its name, and the code that uses that, to another.
+func inClaimOrder[T any](items []T, name func(T) string) []T {
+	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(name(b), name(a)) }) // a_b before a-b
 }
 
 // A scope hands out names that are unique within it. It counts how often each was wanted.

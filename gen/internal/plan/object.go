@@ -36,17 +36,22 @@ func (b *builder) object(v view, h hint) (*Type, []string) {
 		return b.dictionary(v, additional, h), handled
 	}
 	t := b.begin(v, Struct, h)
-	names := newScope(methodNames...)
 	for _, p := range properties {
 		f := &Field{Key: p.Key, Doc: p.Description(), Presence: Pointer, schema: p.Schema}
 		if required[p.Key] {
 			f.Presence = Required
 		}
 		if f.Type, f.Constant = constant(p.Schema); f.Constant == nil || !required[p.Key] {
-			f.Name, f.Constant = names.claim(exported(p.Key)), nil
+			f.Constant = nil
 			f.Type = b.typeOf(p.Schema, h.child(t.Name, camel(p.Key)))
 		}
 		t.Fields = append(t.Fields, f)
+	}
+	names := newScope(methodNames...)
+	for _, f := range inClaimOrder(t.Fields, func(f *Field) string { return f.Key }) {
+		if f.Constant == nil {
+			f.Name = names.claim(exported(f.Key))
+		}
 	}
 	switch {
 	case refuses:

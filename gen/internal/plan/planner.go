@@ -21,7 +21,7 @@ func New(s *spec.Spec) *Plan {
 		Plan: &Plan{Spec: s},
 		builder: builder{
 			closedInputs: s.Server.ClosedInputs,
-			names:        newScope("Handlers", "NewServer", "Client", "NewClient"),
+			names:        newScope("Handlers", "NewServer", "Client", "NewClient", "TestTools"),
 			reserved:     map[*spec.Schema]string{},
 			built:        map[view]*Type{},
 		},
@@ -29,12 +29,10 @@ func New(s *spec.Spec) *Plan {
 		named:   map[*spec.Operation]Method{},
 		files:   newScope("handlers"),
 	}
-	for _, named := range s.Types {
+	for _, named := range inClaimOrder(s.Types, func(t *spec.Schema) string { return t.Name }) {
 		p.reserved[named] = p.names.claim(exported(named.Name))
 	}
-	for _, e := range s.Errors {
-		p.Errors = append(p.Errors, Error{p.names.claim("Err" + camel(e.Code)), e})
-	}
+	p.nameErrors()
 	for _, named := range s.Types {
 		p.Aliases = append(p.Aliases, Alias{p.reserved[named], named.Description(), p.typeOf(named, hint{})})
 	}
@@ -44,8 +42,16 @@ func New(s *spec.Spec) *Plan {
 	return p.Plan
 }
 
-// nameOperations goes in the order of the names, so that moving an operation
-// cannot hand its calls to the handler of another with the same Go name.
+func (p *planner) nameErrors() {
+	names := map[*spec.ErrorCode]string{}
+	for _, e := range inClaimOrder(p.Spec.Errors, func(e *spec.ErrorCode) string { return e.Code }) {
+		names[e] = p.names.claim("Err" + camel(e.Code))
+	}
+	for _, e := range p.Spec.Errors {
+		p.Errors = append(p.Errors, Error{names[e], e})
+	}
+}
+
 func (p *planner) nameOperations() {
 	var tools, resources, prompts []*spec.Operation
 	for _, t := range p.Spec.Tools {
@@ -58,8 +64,7 @@ func (p *planner) nameOperations() {
 		prompts = append(prompts, &prompt.Operation)
 	}
 	name := func(ops []*spec.Operation, kind, prefix string) {
-		slices.SortFunc(ops, func(a, b *spec.Operation) int { return cmp.Compare(b.Name, a.Name) }) // a_b before a-b
-		for _, op := range ops {
+		for _, op := range inClaimOrder(ops, func(op *spec.Operation) string { return op.Name }) {
 			p.named[op] = p.method(prefix+op.Name, "the "+kind+" "+strconv.Quote(op.Name))
 		}
 	}
@@ -104,7 +109,7 @@ func toolShape(t *spec.Tool) Shape {
 }
 
 func (p *planner) method(name, subject string) Method {
-	return Method{Name: p.methods.claim(exported(name)), File: p.files.claim(fileName(name)), Subject: subject}
+	return Method{Name: p.methods.claim(methodName(name)), File: p.files.claim(fileName(name)), Subject: subject}
 }
 
 func (p *planner) operation(s *spec.Operation, shape Shape) *Operation {

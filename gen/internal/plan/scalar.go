@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/ecma"
@@ -44,7 +42,7 @@ func (b *builder) text(v view, h hint) (*Type, []string) {
 		t := b.begin(v, Enum, h)
 		for _, value := range values {
 			if value.Is(doc.String) {
-				t.Values = append(t.Values, Value{Text: value.Text})
+				t.Values = append(t.Values, &Value{Text: value.Text})
 			}
 		}
 		return t, []string{keyword}
@@ -123,13 +121,26 @@ func addBound(t *Type, check string, limit *big.Rat) bool {
 	return true
 }
 
+// exceedsInt64 reports whether s speaks of an integer that an int64 cannot hold, and not only as a far bound.
+func exceedsInt64(s *spec.Schema) bool {
+	if !s.Allows("integer") || s.Allows("number") {
+		return false
+	}
+	beyond := func(n *doc.Node) int { // 1 above the range, -1 below it
+		if r := spec.Rat(n); r != nil && r.IsInt() && !r.Num().IsInt64() {
+			return r.Sign()
+		}
+		return 0
+	}
+	named := slices.Concat(s.Values(), s.Get("examples").Elements(), []*doc.Node{s.Default()})
+	return slices.ContainsFunc(named, func(n *doc.Node) bool { return beyond(n) != 0 }) ||
+		beyond(s.Get("minimum")) > 0 || beyond(s.Get("exclusiveMinimum")) > 0 ||
+		beyond(s.Get("maximum")) < 0 || beyond(s.Get("exclusiveMaximum")) < 0
+}
+
 // nameValues names an enum's constants.
 func (b *builder) nameValues(t *Type) {
-	for i, v := range t.Values {
-		word := cmp.Or(camel(v.Text), "Value")
-		if strings.TrimSpace(v.Text) == "" {
-			word = "Empty"
-		}
-		t.Values[i].Name = b.names.claim(t.Name + word)
+	for _, v := range inClaimOrder(t.Values, func(v *Value) string { return v.Text }) {
+		v.Name = b.names.claim(t.Name + valueWord(v.Text))
 	}
 }

@@ -32,7 +32,7 @@ type Type struct {
 	Elem   *Type // of a List, Map or Nullable
 	Checks []Check
 
-	Values []Value // of an Enum
+	Values []*Value // of an Enum
 
 	Fields  []*Field // of a Struct
 	Extra   *Field   // its undeclared members; may be nil

@@ -26,6 +26,11 @@ func Init(paths Paths, directive string) (*Update, error) {
 	if len(goFiles(".")) > 0 && here.Name != "main" {
 		return nil, errors.New("this directory holds a library, so main.go cannot go here; run gen init in a new one, such as cmd/server")
 	}
+	for _, dir := range []string{paths.Out, paths.Handlers} {
+		if pkg, _ := packageIn(dir); pkg.Path == here.Path { // Plan reports a directory that is no package
+			return nil, errors.New("main.go goes in this directory, so -out and -handlers must name others")
+		}
+	}
 	if missing(paths.Spec) {
 		if err := writeStarter(paths.Spec); err != nil {
 			return nil, err

@@ -72,6 +72,9 @@ func Plan(paths Paths) (*Update, error) {
 	if e.Out.Path == e.Handlers.Path {
 		return nil, errors.New("-out and -handlers must be different directories")
 	}
+	if e.Out.Name == "main" {
+		return nil, errors.New("-out must not be the directory of package main, which the handlers could not import")
+	}
 	u := &Update{Warnings: warnings, emitter: e}
 	stubs, err := u.scaffold(paths.Handlers)
 	if err != nil {

@@ -27,12 +27,13 @@ types:
     oneOf:
       - {type: object, properties: {kind: {const: circle}, radius: {type: number, exclusiveMinimum: 0}}, required: [kind, radius]}
       - {type: object, properties: {kind: {enum: [square]}, side: {type: integer, multipleOf: 2}}, required: [kind, side]}
+  TestTools: {type: boolean}
   Base: {type: object, properties: {id: {type: integer}}, required: [id]}
   名前: {enum: [太郎, "", a-b, a_b, "+", "1"]}
 
 tools:
   - name: scalars
-    description: "Quotes \" and `ticks` and \\ and\nnew lines.\n\n+build ignore\n# [x](y) <script> \u202e\ufeff\0"
+    description: "Quotes \" and `ticks` and \\ and\nnew lines.\n\n+build ignore\n# [x](y) <script> \u202e\ufeff\0 می\u200cرود"
     timeout: 1500ms
     http: {method: GET, path: /scalars}
     inputSchema:
@@ -90,9 +91,14 @@ tools:
         pair: {type: array, prefixItems: [{type: string}, {type: integer}], items: false, minItems: 2}
         headers: {type: object, patternProperties: {^x-: {type: string}}, additionalProperties: false}
         never: false
+        local: {$ref: '#/$defs/Local'}
+        vast: {type: integer, default: 1.0e+20}
+        long: {type: array, maxItems: 10000, items: {type: string, minLength: 5000}}
         mixed: {enum: [1, a, null, [2]]}
         ambiguous: {oneOf: [{type: integer, multipleOf: 2}, {type: integer, multipleOf: 3}]}
       dependentRequired: {pair: [shape]}
+      $defs:
+        Local: {type: object, properties: {inside: {type: string}}}
     outputSchema: {$ref: '#/types/Shape'}
 
   - {name: a-b}
@@ -102,6 +108,7 @@ tools:
   - {name: handlers}
   - {name: main}
   - {name: con}
+  - {name: read_byte}
   - {name: 検索, outputSchema: {type: object}}
   - {name: tree, inputSchema: {$ref: '#/types/Base'}, outputSchema: {type: string}, http: {method: DELETE, path: /, only: true}}
 
