@@ -10,7 +10,7 @@ WITH_TOOLS := PATH="$(TOOLS)/node_modules/.bin:$$PATH"
 # Most tests wait for processes, so more can run at once than there are cores.
 TEST := go test -parallel 4
 
-.PHONY: build install uninstall generate test race e2e soak lint generated-check schema-check schema-accept
+.PHONY: build install uninstall generate test race e2e soak bench lint generated-check schema-check schema-accept
 
 build:
 	go build -o h2c .
@@ -37,8 +37,14 @@ e2e: $(NPM_TOOLS)
 soak:
 	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200
 
+# ROWS picks benchmarks by name, as in `make bench ROWS='Poll|Start'`.
+ROWS := .
+bench: $(NPM_TOOLS)
+	$(WITH_TOOLS) go test -C bench -bench '$(ROWS)' -benchtime 1x -timeout 30m
+
 lint: $(NPM_TOOLS)
 	golangci-lint run ./...
+	cd bench && golangci-lint run ./... && go vet ./...
 	for os in linux darwin windows; do GOOS=$$os go vet ./... && GOOS=$$os go vet -tags e2e,dist ./e2e || exit; done
 	$(WITH_TOOLS) biome ci .
 	$(WITH_TOOLS) tsc -p internal/console
@@ -47,6 +53,7 @@ generated-check:
 	go tool gen check
 	go tool gen check -spec inbox.yaml -out generated/inbox -handlers handlers/inbox
 	go mod tidy -diff
+	go mod tidy -C bench -diff
 
 schema-check:
 	go tool gen diff $(DIFF_FLAGS) testdata/released/tools.json tools.yaml

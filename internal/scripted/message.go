@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -40,7 +41,7 @@ func (m *Message) Play(ctx context.Context, steps []Step) (stopReason any) {
 	for _, step := range steps {
 		switch step.Verb {
 		case Say:
-			Repeat(ctx, step, func() { m.delta(step.Text) })
+			Repeat(ctx, step, func() { m.delta(withClock(step.Text)) })
 		case Tool:
 			m.endText()
 			m.call(step.Calls)
@@ -60,6 +61,10 @@ func (m *Message) Play(ctx context.Context, steps []Step) (stopReason any) {
 	m.Event(Object{"type": "message_delta", "delta": Object{"stop_reason": stopReason}, "usage": Usage(1)})
 	m.Event(Object{"type": "message_stop"})
 	return stopReason
+}
+
+func withClock(text string) string {
+	return strings.ReplaceAll(text, "$clock", strconv.FormatInt(time.Now().UnixNano(), 10))
 }
 
 // Repeat calls do step.N times, step.Pause apart, until ctx ends.

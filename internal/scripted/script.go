@@ -16,6 +16,7 @@
 //	@@echo                    say the prompt's Digest
 //	@@hang                    stall, after at least one delta
 //
+// In the TEXT of @@say, $clock becomes the Unix time in nanoseconds.
 // In a tool's JSON, $name becomes the value of the last "name":"…" in an earlier
 // tool result, if there is one. A subagent's prompt may hold directives of its own.
 //

@@ -1,0 +1,184 @@
+package bench
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/h2c/h2c/generated"
+	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/home"
+	"github.com/h2c/h2c/internal/project"
+	"github.com/h2c/h2c/internal/sandbox"
+	"github.com/h2c/h2c/internal/scripted/worker"
+	"github.com/h2c/h2c/internal/store"
+	"github.com/h2c/h2c/internal/task"
+)
+
+// A user has a throwaway home and project. Their Claude Code is the stand-in, unless a benchmark says otherwise.
+type user struct {
+	*sandbox.Sandbox
+	b *testing.B
+}
+
+func newUser(b *testing.B) *user {
+	u := &user{sandbox.New(b), b}
+	u.Env["H2C_CLAUDE"] = worker.Install(b)
+	b.Cleanup(func() { u.h2c("disable") })
+	return u
+}
+
+func (u *user) h2c(args ...string) string {
+	u.b.Helper()
+	return u.Run(program("h2c"), args...)
+}
+
+func (u *user) must(err error) {
+	u.b.Helper()
+	sandbox.Must(u.b, err)
+}
+
+// expect ends the benchmark unless an answer holds this text so many times.
+func (u *user) expect(answer, text string, times int) {
+	u.b.Helper()
+	if got := strings.Count(answer, text); got != times {
+		u.b.Fatalf("%.100q is %d times in the answer, and should be %d times:\n%.2000s", text, got, times, answer)
+	}
+}
+
+// repository makes the project a git repository of so many files.
+func (u *user) repository(files int) {
+	for i := range files {
+		u.Write(fmt.Sprintf("src/%d/%d.txt", i/50, i), fmt.Sprintln("file", i))
+	}
+	u.Git("init", "-q")
+	u.Git("add", "-A")
+	u.Git("-c", "gc.auto=0", "commit", "-qm", "start")
+}
+
+// history gives the project so many finished tasks, all of the same length, and returns their ids.
+func (u *user) history(tasks int) []string {
+	p := project.Project{Dir: u.Project, Home: home.Dir(u.Path("~/.h2c"))}
+	u.must(p.Prepare())
+	s, err := store.Open(p.Database())
+	u.must(err)
+	defer s.Close()
+
+	ids := make([]string, tasks)
+	u.inParallel(256, tasks, func(i int) error {
+		request, err := task.NewRequest("owner", api.TaskCreateArgs{Prompt: "Find out why the build fails, and mend it."})
+		if err != nil {
+			return err
+		}
+		ids[i] = request.ID
+		record := request.Record(request.Job)
+		if _, err := s.Create(record, request.Prompt, request.Receipt); err != nil {
+			return err
+		}
+		const answer = "A test read the clock twice. It now reads it once, and the build passes."
+		now := record.Task.Created
+		return s.Append(request.ID, store.Update{
+			Events: []api.Event{
+				{Started: &api.Started{Time: now}},
+				{Session: &api.Session{SessionID: fmt.Sprintf("%036d", i)}},
+				{Chunk: &api.Chunk{Text: answer}},
+				{Done: &api.Done{Time: now, Usage: &api.Usage{TotalCostUSD: 0.25, InputTokens: 1200, OutputTokens: 300}}},
+			},
+			Texts: store.Texts{store.Result: answer, store.Patch: "", store.Changes: encode(&api.Changes{})},
+		})
+	})
+	return ids
+}
+
+// inParallel does so many jobs, width at a time.
+func (u *user) inParallel(width, jobs int, do func(job int) error) {
+	u.b.Helper()
+	var group errgroup.Group
+	for first := range width {
+		group.Go(func() (err error) {
+			for job := first; job < jobs && err == nil; job += width {
+				err = do(job)
+			}
+			return err
+		})
+	}
+	u.must(group.Wait())
+}
+
+// serve starts a peer that prints its address, and returns that.
+func (u *user) serve(peer string, args ...string) string {
+	cmd := u.Command(program(peer), args...)
+	address, err := u.start(cmd).ReadString('\n')
+	u.must(err)
+	return strings.TrimSpace(address)
+}
+
+// start returns the output of a program that lasts no longer than the benchmark.
+func (u *user) start(cmd *exec.Cmd) *bufio.Reader {
+	stdout, err := cmd.StdoutPipe()
+	u.must(err)
+	u.must(cmd.Start())
+	u.b.Cleanup(func() {
+		_ = cmd.Process.Kill() // it may have ended
+		_ = cmd.Wait()
+	})
+	return bufio.NewReader(stdout)
+}
+
+// megabytes returns the resident memory of a process.
+func (u *user) megabytes(pid int) float64 {
+	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(u.Run("ps", "-o", "rss=", "-p", strconv.Itoa(pid))), 64)
+	u.must(err)
+	return kilobytes / 1024
+}
+
+// An inbox is a user's running one, with a client that has the key.
+type inbox struct {
+	*user
+	*api.Client
+	address, key string
+	pid          int
+}
+
+func (u *user) enable(flags ...string) *inbox {
+	var enabled generated.H2CEnableResult
+	u.must(json.Unmarshal([]byte(u.h2c(append([]string{"enable", "--json"}, flags...)...)), &enabled))
+	address := strings.TrimPrefix(enabled.Inbox.URL, "http://")
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+	return &inbox{u, api.NewClient("http://bench:"+enabled.Key+"@"+address, client), address, enabled.Key, int(enabled.Inbox.PID)}
+}
+
+func (in *inbox) create(args api.TaskCreateArgs) string {
+	in.b.Helper()
+	created, err := in.TaskCreate(in.b.Context(), args)
+	in.must(err)
+	return created.TaskID
+}
+
+// await returns a task once it has ended or waits, which must be with this status.
+func (in *inbox) await(id string, status api.Status) api.Task {
+	in.b.Helper()
+	output, err := in.TaskOutput(in.b.Context(), api.TaskOutputArgs{TaskID: id, Wait: 300})
+	in.must(err)
+	if output.Task.Status != status {
+		in.b.Fatalf("the task should be %s: %.2000s", status, encode(&output.Task))
+	}
+	return output.Task
+}
+
+func (in *inbox) run(args api.TaskCreateArgs) api.Task {
+	in.b.Helper()
+	return in.await(in.create(args), api.StatusDone)
+}
+
+func encode(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
