@@ -16,7 +16,7 @@ func BenchmarkGenerator(b *testing.B) {
 		}
 	}
 	var some, many series
-	interleave(5, generate(&some, 500), generate(&many, 5000))
+	interleave(3, generate(&some, 500), generate(&many, 5000))
 	bound("Generating 500 tools, with everything emitted", &some, 500)
 	compare("Generating 5,000 tools", &many, "500 tools", &some, within(10))
 }

@@ -74,22 +74,24 @@ func BenchmarkPoll(b *testing.B) {
 	compare("Polls of any of 100,000 tasks, 16 clients", &ours, "a bare net/http handler", &theirs, atLeast(0.5))
 }
 
+// creates is a load of tasks that never end, so that all but the first stay queued.
+func creates(address, key string, clients, tasks int) load {
+	return load{address, key, clients, tasks, func() (target, body, answer string) {
+		return "POST /v1/task/create", `{"prompt":"@@hang"}`, `"status":"created"`
+	}}
+}
+
 func BenchmarkCreate(b *testing.B) {
-	const tasks = 6400
-	create := func(u *user, address, key string) float64 {
-		return u.rate(load{address, key, 64, tasks, func() (target, body, answer string) {
-			return "POST /v1/task/create", `{"prompt":"@@hang"}`, `"status":"created"`
-		}})
-	}
+	const clients, tasks = 64, 6400
 	var ours, theirs series
-	interleave(7, func() {
+	interleave(5, func() {
 		in := newUser(b).enable()
-		ours.add(create(in.user, in.address, in.key), "/s")
-		in.expect(in.h2c("status", "--json"), fmt.Sprintf(`"queued":%d,`, tasks-1), 1)
+		ours.add(in.rate(creates(in.address, in.key, clients, tasks)), "/s")
+		in.expectCount(api.StatusQueued, tasks-1)
 		in.h2c("disable")
 	}, func() {
 		u := newUser(b)
-		theirs.add(create(u, u.serve("onecommit", u.Path("tasks.db")), ""), "/s")
+		theirs.add(u.rate(creates(u.serve("onecommit", u.Path("tasks.db")), "", clients, tasks)), "/s")
 	})
 	compare("Durable creates, 64 clients", &ours, "one commit a request", &theirs, atLeast(2))
 }
@@ -135,15 +137,4 @@ func noteDelays(stream toolserver.Stream[api.Event], milliseconds []float64) err
 		return fmt.Errorf("a subscriber saw %d of %d lines", seen, len(milliseconds))
 	}
 	return nil
-}
-
-func (in *inbox) stream(id string) toolserver.Stream[api.Event] {
-	stream, err := in.TaskStream(in.b.Context(), api.TaskStreamArgs{TaskID: id, Follow: true})
-	in.must(err)
-	return stream
-}
-
-func (in *inbox) cancel(id string) {
-	_, err := in.TaskCancel(in.b.Context(), api.TaskCancelArgs{TaskID: id})
-	in.must(err)
 }

@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(bin)
 	m.Run()
 	comparisons.print("Work", "h2c", "Beside", "", "Ratio", "Target", "")
-	growths.print("Work", "Small", "", "Large", "", "Growth")
+	growths.print("Work", "Small", "Ten times larger", "Growth")
 }
 
 func build(dir string, packages ...string) error {

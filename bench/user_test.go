@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/h2c/h2c/generated"
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/home"
 	"github.com/h2c/h2c/internal/project"
@@ -31,7 +29,6 @@ type user struct {
 func newUser(b *testing.B) *user {
 	u := &user{sandbox.New(b), b}
 	u.Env["H2C_CLAUDE"] = worker.Install(b)
-	b.Cleanup(func() { u.h2c("disable") })
 	return u
 }
 
@@ -139,43 +136,14 @@ func (u *user) megabytes(pid int) float64 {
 	return kilobytes / 1024
 }
 
-// An inbox is a user's running one, with a client that has the key.
-type inbox struct {
-	*user
-	*api.Client
-	address, key string
-	pid          int
-}
-
-func (u *user) enable(flags ...string) *inbox {
-	var enabled generated.H2CEnableResult
-	u.must(json.Unmarshal([]byte(u.h2c(append([]string{"enable", "--json"}, flags...)...)), &enabled))
-	address := strings.TrimPrefix(enabled.Inbox.URL, "http://")
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
-	return &inbox{u, api.NewClient("http://bench:"+enabled.Key+"@"+address, client), address, enabled.Key, int(enabled.Inbox.PID)}
-}
-
-func (in *inbox) create(args api.TaskCreateArgs) string {
-	in.b.Helper()
-	created, err := in.TaskCreate(in.b.Context(), args)
-	in.must(err)
-	return created.TaskID
-}
-
-// await returns a task once it has ended or waits, which must be with this status.
-func (in *inbox) await(id string, status api.Status) api.Task {
-	in.b.Helper()
-	output, err := in.TaskOutput(in.b.Context(), api.TaskOutputArgs{TaskID: id, Wait: 300})
-	in.must(err)
-	if output.Task.Status != status {
-		in.b.Fatalf("the task should be %s: %.2000s", status, encode(&output.Task))
+// expectCount ends the benchmark unless so many tasks have this status.
+func (u *user) expectCount(status api.Status, tasks int) {
+	u.b.Helper()
+	var reply struct{ Tasks map[api.Status]int }
+	u.must(json.Unmarshal([]byte(u.h2c("status", "--json")), &reply))
+	if reply.Tasks[status] != tasks {
+		u.b.Fatalf("%d tasks should be %s: %v", tasks, status, reply.Tasks)
 	}
-	return output.Task
-}
-
-func (in *inbox) run(args api.TaskCreateArgs) api.Task {
-	in.b.Helper()
-	return in.await(in.create(args), api.StatusDone)
 }
 
 func encode(value any) string {
