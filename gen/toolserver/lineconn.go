@@ -161,6 +161,10 @@ func (c *lineConn) accept(message []byte, b *batch) {
 		req, err = e.request()
 	}
 	if err == nil {
+		if failure := unknownVersion(req); failure != nil {
+			c.refuse(b, errorReply(e.id, failure))
+			return
+		}
 		err = c.note(req, e.id, b)
 	}
 	if err != nil {
@@ -239,12 +243,16 @@ func (c *lineConn) settle() {
 	for id := range c.asked {
 		go c.abandon(id)
 	}
+	var listening []jsonrpc.ID
 	for id, d := range c.owed {
 		if d.method == "subscriptions/listen" { // lasts as long as the connection
-			delete(c.owed, id)
+			d.cancelled, listening = true, append(listening, id)
 		}
 	}
 	c.mu.Unlock()
+	for _, id := range listening {
+		_ = c.pay(&jsonrpc.Response{ID: id}) // its batch may be waiting for it; as in refuse
+	}
 	c.await(func() bool { return len(c.owed) == 0 })
 }
 

@@ -1,6 +1,7 @@
 package toolserver
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -111,6 +112,26 @@ func negotiate(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return next(ctx, method, req)
 	}
+}
+
+// unknownVersion refuses a call whose _meta names a version that the server lacks.
+// The SDK refuses only newer ones, and takes an older one for none at all.
+func unknownVersion(req *jsonrpc.Request) *jsonrpc.Error {
+	if !req.IsCall() || !bytes.Contains(req.Params, []byte(mcp.MetaKeyProtocolVersion)) {
+		return nil
+	}
+	var params struct {
+		Meta struct {
+			Version string `json:"io.modelcontextprotocol/protocolVersion"`
+		} `json:"_meta"`
+	}
+	_ = json.Unmarshal(req.Params, &params) // the SDK refuses bad ones
+	version, supported := params.Meta.Version, mcp.SupportedProtocolVersions()
+	if version == "" || slices.Contains(supported, version) {
+		return nil
+	}
+	data, _ := json.Marshal(mcp.UnsupportedProtocolVersionData{Supported: supported, Requested: version})
+	return &jsonrpc.Error{Code: mcp.CodeUnsupportedProtocolVersion, Message: "unsupported protocol version", Data: data}
 }
 
 // discoverStatelessly lets a client probe with server/discover and still initialize on the same pipe.
