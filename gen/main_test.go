@@ -89,6 +89,19 @@ func TestTheEditLoop(t *testing.T) {
 	}
 }
 
+func TestAToolNeverInheritsAnothersHandler(t *testing.T) {
+	enterModule(t)
+	write(t, "tools.yaml", "tools: [{name: a-b}]")
+	gen(t, succeeded)
+	write(t, "tools.yaml", "tools: [{name: a-b}, {name: a_b}]")
+	wantText(t, gen(t, failed), `AB handles the tool "a-b", whose method is now AB2`)
+	edit(t, "handlers/a_b.go", "// AB ", "// AB2 ")
+	edit(t, "handlers/a_b.go", ") AB(", ") AB2(")
+	wantText(t, gen(t, succeeded), "created handlers/a_b_2.go")
+	write(t, "tools.yaml", "tools: [{name: a-b}]")
+	wantText(t, gen(t, failed), `AB2 handles the tool "a-b", whose method is now AB,`)
+}
+
 func TestMisuse(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wantText(t, gen(t, misused, "chekc"), `unknown command "chekc"`)

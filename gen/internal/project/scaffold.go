@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/h2c/h2c/gen/internal/plan"
 )
 
 // written is what a handlers package already has.
@@ -21,6 +24,7 @@ type written struct {
 
 type handler struct {
 	name  string
+	doc   string // its comment, on one line
 	at    token.Position
 	alone bool // its file declares nothing else
 }
@@ -30,6 +34,9 @@ func (u *Update) scaffold(dir string) (targets []target, err error) {
 	e := u.emitter
 	w, err := readHandlers(dir)
 	if err != nil {
+		return nil, err
+	}
+	if err := w.checkOwners(e.Methods()); err != nil {
 		return nil, err
 	}
 	if !w.declared["Handlers"] {
@@ -56,6 +63,26 @@ func (u *Update) scaffold(dir string) (targets []target, err error) {
 	return targets, nil
 }
 
+// checkOwners keeps an operation's calls from going to another's handler. Names that clash in Go
+// differ only by a number, which shifts when one comes or goes. A stub's comment says whose it is.
+func (w *written) checkOwners(methods []*plan.Method) error {
+	bySubject := map[string]*plan.Method{}
+	for _, m := range methods {
+		bySubject[m.Subject] = m
+	}
+	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	var moved []error
+	for _, h := range w.handlers {
+		subject, _, _ := strings.Cut(strings.TrimPrefix(h.doc, h.name+" handles "), `".`)
+		if m := bySubject[subject+`"`]; m != nil && m.Name != h.name && stem(m.Name) == stem(h.name) {
+			moved = append(moved, fmt.Errorf("%s: %s handles %s, whose method is now %s, since names that clash in Go are numbered; rename it", h.at, h.name, m.Subject, m.Name))
+		}
+	}
+	return errors.Join(moved...)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func (w *written) freeName(base string) string {
 	name := base
 	for n := 2; w.files[name+".go"]; n++ {
@@ -80,7 +107,7 @@ func readHandlers(dir string) (*written, error) {
 	fset := token.NewFileSet()
 	for _, path := range goFiles(dir) {
 		w.files[strings.ToLower(filepath.Base(path))] = true
-		file, err := parser.ParseFile(fset, path, nil, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(fset, path, nil, parser.SkipObjectResolution|parser.ParseComments)
 		if err != nil {
 			return nil, fmt.Errorf("%w (fix this first, so that missing handlers can be told from written ones)", err)
 		}
@@ -104,7 +131,7 @@ func (w *written) read(fset *token.FileSet, file *ast.File, isTest bool) {
 			} else if !isTest && d.Recv.NumFields() == 1 && strings.TrimPrefix(types.ExprString(d.Recv.List[0].Type), "*") == "Handlers" {
 				w.methods[d.Name.Name] = true
 				if looksLikeHandler(d) {
-					w.handlers = append(w.handlers, handler{d.Name.Name, fset.Position(d.Name.Pos()), exportsOnly(file, d)})
+					w.handlers = append(w.handlers, handler{d.Name.Name, oneLine(d.Doc.Text()), fset.Position(d.Name.Pos()), exportsOnly(file, d)})
 				}
 			}
 		}
