@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -112,7 +113,7 @@ func (b *broker) urlAt(address string) (string, error) {
 		host, port = strings.Trim(address, "[]"), strconv.Itoa(b.port)
 	}
 	dialled := "nats://" + net.JoinHostPort(host, port)
-	if host == "" || relay.WithoutLogins(dialled) != dialled {
+	if parsed, err := url.Parse(dialled); err != nil || host == "" || "nats://"+parsed.Host != dialled {
 		return "", fmt.Errorf("%q is not an address such as hub.example.com or 192.168.1.5:%d", address, b.port)
 	}
 	return dialled, nil

@@ -18,32 +18,32 @@ const maxLog = 256 << 20
 
 // readReports copies a node's reports into the store, for as long as it is a member.
 func (h *Hub) readReports(m *member) {
-	for retrying := false; m.ctx.Err() == nil; retrying = true {
-		err := h.prepareLanes(m, retrying)
-		if err == nil {
-			err = relay.Receive(m.ctx, m.line, relay.Reports, func(report relay.Report) error {
-				// What is not stored the node sends again, since the Ledger shows it missing.
-				h.complain(h.take(m, report), "storing a report", "node", m.name())
-				return nil
-			})
-		}
+	for {
+		err := relay.Receive(m.ctx, m.line, relay.Reports, func(report relay.Report) error {
+			// What is not stored the node sends again, since the Ledger shows it missing.
+			h.complain(h.take(m, report), "storing a report", "node", m.name())
+			return nil
+		})
 		select {
 		case <-time.After(time.Second):
-			h.complain(err, "reading reports", "node", m.name())
+			h.complain(errors.Join(err, h.prepareLanes(m)), "reading reports", "node", m.name())
 		case <-m.ctx.Done():
+			return
 		}
 	}
 }
 
-// prepareLanes can make the streams too, in case a cluster has lost them.
-func (h *Hub) prepareLanes(m *member, withStreams bool) (err error) {
+// prepareLanes makes what a node needs of JetStream, or makes it again if that has lost it.
+func (h *Hub) prepareLanes(m *member) error {
 	for _, lane := range lanes() {
-		if withStreams {
-			err = errors.Join(err, lane.Prepare(m.ctx, h.broker.js, h.id))
+		if err := lane.Prepare(m.ctx, h.broker.js, h.id); err != nil {
+			return err
 		}
-		err = errors.Join(err, m.line.Prepare(m.ctx, lane))
+		if err := m.line.Prepare(m.ctx, lane); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // take stores what is new in a report, if it is about a task that the node holds and leaves no gap.
@@ -63,11 +63,22 @@ func (h *Hub) take(m *member, report relay.Report) error {
 	}
 
 	report.Events = report.Events[known:]
-	size := e.size + weigh(report)
-	if size > h.maxLog {
-		return h.conclude(e, task.Failed(api.FailureWorkerError,
-			fmt.Sprintf("The task was stopped, since its log passed the hub's limit of %d MB. Its node has all of it.", h.maxLog>>20)))
+	if e.size+weigh(report) > h.maxLog {
+		return h.reject(e, fmt.Sprintf("passed the hub's limit of %d MB", h.maxLog>>20))
 	}
+	err := h.record(e, report)
+	if store.Contradicts(err) {
+		return h.reject(e, "contradicts itself")
+	}
+	return err
+}
+
+// reject ends a task on the hub. Its node stops it on finding it gone from the Ledger.
+func (h *Hub) reject(e *entry, fault string) error {
+	return h.conclude(e, task.Failed(api.FailureWorkerError, "The task was stopped, since its log "+fault+". Its node has all of it."))
+}
+
+func (h *Hub) record(e *entry, report relay.Report) error {
 	update, final := e.vet(report)
 	if final {
 		return h.conclude(e, update)
@@ -79,7 +90,7 @@ func (h *Hub) take(m *member, report relay.Report) error {
 		}
 		h.metrics.observe(e, update.Events)
 	}
-	e.size = size
+	e.size += weigh(report)
 	h.with(func() { e.received += int64(len(update.Events)) })
 	return nil
 }

@@ -17,7 +17,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"net/url"
 	"strings"
 )
 
@@ -69,12 +68,11 @@ func ParseToken(token string) (c Credential, err error) {
 func WithoutLogins(urls string) string {
 	var public []string
 	for address := range strings.SplitSeq(urls, ",") {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-			address = "nats://" + address
+		scheme, rest, found := strings.Cut(strings.TrimSpace(address), "://")
+		if !found {
+			scheme, rest = "nats", scheme
 		}
-		if parsed, err := url.Parse(address); err == nil {
-			public = append(public, parsed.Scheme+"://"+parsed.Host)
-		}
+		public = append(public, scheme+"://"+rest[strings.LastIndex(rest, "@")+1:])
 	}
 	return strings.Join(public, ",")
 }

@@ -154,5 +154,6 @@ func (l *Line) Answer(answer func(Question) (Reply, error)) (stop func(), err er
 	if err != nil {
 		return nil, err
 	}
+	_ = l.js.Conn().FlushTimeout(time.Second) // so that the first question finds it, unless NATS is away anyhow
 	return func() { _ = subscription.Unsubscribe() }, subscription.SetPendingLimits(64, 1<<20)
 }

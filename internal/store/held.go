@@ -1,6 +1,17 @@
 package store
 
-import api "github.com/h2c/h2c/generated/inbox"
+import (
+	"errors"
+
+	"github.com/ncruces/go-sqlite3"
+
+	api "github.com/h2c/h2c/generated/inbox"
+)
+
+// Contradicts reports whether Append failed on events that no log can have, such as two starts or two requests with one id.
+func Contradicts(err error) bool {
+	return errors.Is(err, api.ErrConflict) || errors.Is(err, sqlite3.CONSTRAINT)
+}
 
 // Assign gives a queued task its holder, which it gets only once.
 func (s *Store) Assign(id, holder, nodeName string) error {
