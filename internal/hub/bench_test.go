@@ -16,7 +16,7 @@ import (
 
 // simulate makes the puppet a node whose tasks say a word and are done.
 func (p *puppet) simulate(ctx context.Context) {
-	for beats := time.Tick(p.beat(relay.Beat{First: true}).Interval); ; {
+	for beats := time.Tick(p.beat(relay.Beat{}).Interval); ; {
 		select {
 		case order := <-p.orders:
 			granted := p.claim(order.TaskID)

@@ -105,7 +105,7 @@ func TestARestartOffersWhatIsUnclaimedAndKeepsWhatIsNot(t *testing.T) {
 	credential := p.Credential
 	credential.URL = r.broker.url
 	p = r.dial(credential).listen()
-	want(t, "owed", p.beat(relay.Beat{First: true}).Owed, map[string]int64{claimed: 2})
+	want(t, "owed", p.beat(relay.Beat{}).Owed, map[string]int64{claimed: 2})
 	for p.order().TaskID != neverOffered { // an old offer may come again
 	}
 	want(t, "granted", p.claim(neverOffered), true)

@@ -121,8 +121,8 @@ func (h *Hub) answer(m *member, question relay.Question) (reply relay.Reply, err
 	case !m.joined():
 		err = api.ErrForbidden.Errorf("a token is good only for joining")
 	case question.Beat != nil:
-		if question.Beat.First && m.line.Prepare(m.ctx, relay.Orders) != nil {
-			h.complain(h.prepareLanes(m), "making a node's queues again", "node", m.name())
+		if question.Beat.First {
+			h.complain(m.line.Prepare(m.ctx, relay.Orders), "preparing a node's orders", "node", m.name())
 		}
 		reply.Ledger = h.beat(m, *question.Beat)
 		err = m.ctx.Err() // a node that has just been removed must not take an empty Ledger for an order to stop

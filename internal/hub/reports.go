@@ -2,7 +2,6 @@ package hub
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -19,31 +18,21 @@ const maxLog = 256 << 20
 // readReports copies a node's reports into the store, for as long as it is a member.
 func (h *Hub) readReports(m *member) {
 	for {
-		err := relay.Receive(m.ctx, m.line, relay.Reports, func(report relay.Report) error {
-			// What is not stored the node sends again, since the Ledger shows it missing.
-			h.complain(h.take(m, report), "storing a report", "node", m.name())
-			return nil
-		})
+		err := m.line.Prepare(m.ctx, relay.Reports)
+		if err == nil {
+			err = relay.Receive(m.ctx, m.line, relay.Reports, func(report relay.Report) error {
+				// What is not stored the node sends again, since the Ledger shows it missing.
+				h.complain(h.take(m, report), "storing a report", "node", m.name())
+				return nil
+			})
+		}
 		select {
 		case <-time.After(time.Second):
-			h.complain(errors.Join(err, h.prepareLanes(m)), "reading reports", "node", m.name())
+			h.complain(err, "reading reports", "node", m.name())
 		case <-m.ctx.Done():
 			return
 		}
 	}
-}
-
-// prepareLanes makes what a node needs of JetStream, or makes it again if that has lost it.
-func (h *Hub) prepareLanes(m *member) error {
-	for _, lane := range lanes() {
-		if err := lane.Prepare(m.ctx, h.broker.js, h.id); err != nil {
-			return err
-		}
-		if err := m.line.Prepare(m.ctx, lane); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // take stores what is new in a report, if it is about a task that the node holds and leaves no gap.

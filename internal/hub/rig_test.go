@@ -117,7 +117,9 @@ func (r *rig) node(name string) *puppet {
 	return r.dial(credential).listen()
 }
 
+// listen starts as a node does. The puppet has no room until it beats again.
 func (p *puppet) listen() *puppet {
+	p.ask(relay.Question{Beat: &relay.Beat{First: true}})
 	ctx := p.rig.t.Context()
 	go func() {
 		_ = relay.Receive(ctx, p.Line, relay.Orders, func(order relay.Order) error {

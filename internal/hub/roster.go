@@ -118,11 +118,7 @@ func (h *Hub) join(invited *member, profile relay.Profile) (welcome relay.Member
 	}
 
 	welcome = relay.Membership{Credential: relay.NewCredential(h.id), Profile: profile}
-	joined := h.newMember(enrolment{Membership: welcome, LastContact: time.Now()})
-	if err := h.prepareLanes(joined); err != nil {
-		return welcome, err
-	}
-	if err := h.replace(invited, joined); err != nil {
+	if err := h.replace(invited, h.newMember(enrolment{Membership: welcome, LastContact: time.Now()})); err != nil {
 		return welcome, err
 	}
 	h.Log.Info("joined", "node", profile.Name, "projects", profile.Projects)

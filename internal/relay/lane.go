@@ -36,10 +36,22 @@ func (l Lane) Prepare(ctx context.Context, js jetstream.JetStream, hub string) e
 	return err
 }
 
-// Prepare creates the node's consumer in a lane. Only the hub may, since a consumer can read any subject.
+// Prepare creates the node's consumer in a lane, and the stream if a cluster has lost it.
+// Only the hub may, since a consumer can read any subject.
 func (l *Line) Prepare(ctx context.Context, lane Lane) error {
+	if err := l.createConsumer(ctx, lane); !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return err
+	}
+	if err := lane.Prepare(ctx, l.js, l.Hub); err != nil {
+		return err
+	}
+	return l.createConsumer(ctx, lane)
+}
+
+func (l *Line) createConsumer(ctx context.Context, lane Lane) error {
 	_, err := l.js.CreateOrUpdateConsumer(ctx, lane.Stream(l.Hub), jetstream.ConsumerConfig{
 		Durable: l.ID, FilterSubject: lane.Subject(l.Hub, l.ID), AckPolicy: jetstream.AckExplicitPolicy, AckWait: 5 * time.Second,
+		MemoryStorage: true, // what is unread is whatever the stream still has, so a second record would only cost syncs
 	})
 	return err
 }
