@@ -96,6 +96,9 @@ func draft7Subschemas(s *jsonschema.Schema) []any {
 	return subs
 }
 
+// Property returns the schema of a property, which s must declare.
+func (s *Schema) Property(name string) *Schema { return &Schema{s.compiled.Properties[name]} }
+
 // Check returns an error that names the first few places where data breaks the schema.
 func (s *Schema) Check(data []byte) error {
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))

@@ -246,12 +246,3 @@ func (l *loader) readSubs(s *Schema, m doc.Member) {
 		}
 	}
 }
-
-// coerceValues reads an unquoted yes or off in enum or const as a boolean where the type allows no text.
-func coerceValues(s *Schema) {
-	if slices.Contains(s.Types(), "boolean") && !slices.Contains(s.Types(), "string") {
-		for _, value := range s.Values() {
-			value.AsBool()
-		}
-	}
-}

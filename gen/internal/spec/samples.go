@@ -1,10 +1,12 @@
 package spec
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/invopop/jsonschema"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/schemacheck"
@@ -23,12 +25,16 @@ func (l *loader) checkSamples() {
 	for _, s := range l.samples {
 		coerce(s.value, []*Schema{s.schema})
 	}
-	var checks sync.Map // by schema, since many are alike
+	var alone sync.Map // checks by schema, since many are alike
+	checks := bundledChecks(l.samples)
 	failures := make([]error, len(l.samples))
 	inParallel(l.samples, func(i int, s sample) {
-		schema := string(Standalone(s.schema, s.closed))
-		check, _ := checks.LoadOrStore(schema, schemacheck.Lazy(schema))
-		failures[i] = check.(func([]byte) error)(s.value.JSON())
+		if checks[i] == nil {
+			schema := string(Standalone(s.schema, s.closed))
+			check, _ := alone.LoadOrStore(schema, schemacheck.Lazy(schema))
+			checks[i] = check.(func([]byte) error)
+		}
+		failures[i] = checks[i](s.value.JSON())
 	})
 	for i, s := range l.samples {
 		if failures[i] != nil {
@@ -38,50 +44,66 @@ func (l *loader) checkSamples() {
 	}
 }
 
-// coerce reads each unquoted yes or off in a value as a boolean where one of its schemas allows that, and no text.
-func coerce(value *doc.Node, schemas []*Schema) {
-	schemas = applying(schemas, string(value.Kind))
-	if slices.ContainsFunc(schemas, func(s *Schema) bool { return s.Allows("boolean") && !s.Allows("string") }) {
-		value.AsBool()
-	}
-	descend := func(inner *doc.Node, schemaIn func(*Schema) *Schema) {
-		var below []*Schema
-		for _, s := range schemas {
-			below = append(below, schemaIn(s))
+// A bundle holds the schemas of several samples as its properties, so that what they refer to is compiled once.
+type bundle struct {
+	schemas []*Schema
+	compile func() (*schemacheck.Schema, error)
+}
+
+func newBundle(dialect string) *bundle {
+	b := new(bundle)
+	b.compile = sync.OnceValues(func() (*schemacheck.Schema, error) {
+		p := &Publisher{Prefix: "#/$defs/", Definitions: jsonschema.Definitions{}}
+		all := &jsonschema.Schema{Version: dialect, Properties: jsonschema.NewProperties(), Definitions: p.Definitions}
+		for i, s := range b.schemas {
+			all.Properties.Set(strconv.Itoa(i), &jsonschema.Schema{Ref: p.Reference(s)})
 		}
-		coerce(inner, below)
-	}
-	for _, m := range value.Members {
-		descend(m.Value, func(s *Schema) *Schema { return cmp.Or(s.properties[m.Key], s.Sub("additionalProperties")) })
-	}
-	for i, item := range value.Items {
-		descend(item, func(s *Schema) *Schema {
-			if prefix := s.Subs("prefixItems"); i < len(prefix) {
-				return prefix[i].Schema
-			}
-			return s.Sub("items")
-		})
+		return schemacheck.Compile(Encode(all))
+	})
+	return b
+}
+
+// add returns the check of a schema, for use once all have been added.
+func (b *bundle) add(s *Schema) func([]byte) error {
+	name := strconv.Itoa(len(b.schemas))
+	b.schemas = append(b.schemas, s)
+	return func(value []byte) error {
+		compiled, err := b.compile()
+		if err != nil {
+			return err
+		}
+		return compiled.Property(name).Check(value)
 	}
 }
 
-// applying returns the schemas, without nil ones, and those that are certain to apply beside them to a value of a JSON type.
-func applying(schemas []*Schema, jsonType string) (all []*Schema) {
-	for seen := map[*Schema]bool{nil: true}; len(schemas) > 0; schemas = schemas[1:] {
-		s := schemas[0]
-		if seen[s] {
+// bundledChecks returns a check for each sample that could reach far, and nil for the others.
+// There is a bundle for each operation's schema, and one for each dialect among the named types.
+func bundledChecks(samples []sample) []func([]byte) error {
+	type group struct {
+		root    *Schema
+		dialect string
+	}
+	checks, bundles := make([]func([]byte) error, len(samples)), map[group]*bundle{}
+	for i, sample := range samples {
+		s := sample.schema
+		if s.input || !s.refers() {
 			continue
 		}
-		seen[s], all, schemas = true, append(all, s), append(schemas, s.Ref)
-		for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
-			parts := slices.DeleteFunc(s.Subs(keyword), func(part Sub) bool { return !part.Allows(jsonType) })
-			for _, part := range parts {
-				if keyword == "allOf" || len(parts) == 1 {
-					schemas = append(schemas, part.Schema)
-				}
-			}
+		g := group{s.root, s.root.Get("$schema").Str()}
+		if s.root.named {
+			g.root = nil
 		}
+		if bundles[g] == nil {
+			bundles[g] = newBundle(g.dialect)
+		}
+		checks[i] = bundles[g].add(s)
 	}
-	return all
+	return checks
+}
+
+// refers reports whether there is a $ref anywhere in s.
+func (s *Schema) refers() bool {
+	return s.Ref != nil || slices.ContainsFunc(s.subs, Sub.refers)
 }
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }

@@ -169,6 +169,26 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// Each default reaches every type, and must not pay for all of them again.
+func TestDefaultsAmongLinkedTypes(t *testing.T) {
+	load := func(types int, lastDefault string) error {
+		text := []byte("tools: []\ntypes:\n")
+		for i := range types {
+			text = fmt.Appendf(text, "  T%d: {type: object, properties: {next: {$ref: '#/types/T%d', default: {}}}}\n", i, i+1)
+		}
+		text = fmt.Appendf(text, "  T%d: {properties: {next: {$ref: '#/types/T0', default: %s}}}\n", types, lastDefault)
+		_, _, err := spec.Load("spec", text)
+		return err
+	}
+	if got, want := fmt.Sprint(load(3, "{next: 1}")), "spec:6:57: the default breaks its schema: next: got number, want object"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	allocations := func(types int) float64 { return testing.AllocsPerRun(1, func() { _ = load(types, "{}") }) }
+	if few, many := allocations(20), allocations(160); many > 16*few {
+		t.Errorf("8 times the types took %.0f times the allocations", many/few)
+	}
+}
+
 func TestTheNormalFormIsItsOwnNormalForm(t *testing.T) {
 	for _, path := range validSpecs(t) {
 		once := normal(t, golden.Read(t, path))
