@@ -27,6 +27,8 @@ func TestConsoleOnAHubShowsNodesAndRoutesATask(t *testing.T) {
 
 	p.press("New task")
 	p.fill("[name=prompt]", bash("touch made"))
+	p.choose("[name=project]", "handbook")
+	p.choose("[name=node]", "writer")
 	p.choose("[name=project]", "shop")
 	want(t, "the project's nodes", p.text("[name=node]"), "Any\nbuilder\nlaptop")
 	p.choose("[name=label]", "gpu")

@@ -1,6 +1,6 @@
 // A prompt on its way to becoming a task. It outlasts a reload, and sending it twice makes one task.
 
-import { post } from "../net/api.js";
+import { post, Refusal } from "../net/api.js";
 import { el } from "../ui/dom.js";
 import { taskLink } from "../ui/route.js";
 
@@ -8,47 +8,50 @@ import { taskLink } from "../ui/route.js";
 
 export class Draft {
   #name;
-  /** @type {{ prompt: string, key: string, sent: string }} sent is the rest of the request that key stands for */
-  #state;
+  /** @type {{ prompt: string, idempotency_key: string }} */
+  #fields;
 
   /** @param {string} name @param {Attributes} attributes of its text area */
   constructor(name, attributes) {
     this.#name = `h2c.draft.${name}`;
-    this.#state = JSON.parse(sessionStorage.getItem(this.#name) ?? "null") ?? { prompt: "", key: "", sent: "" };
-    this.element = el("textarea", { name: "prompt", required: true, ...attributes }, this.#state.prompt);
-    this.element.addEventListener("input", () => this.#save({ prompt: this.element.value, key: "", sent: "" }));
+    this.#fields = JSON.parse(sessionStorage.getItem(this.#name) ?? "null") ?? withNewKey("");
+    this.element = el("textarea", { name: "prompt", required: true, ...attributes }, this.#fields.prompt);
+    this.element.addEventListener("input", () => this.#save());
   }
 
   /**
    * Creates the task, and opens it.
-   * @param {object} options the other fields of task_create
+   * @param {object} settings the other fields of task_create
    */
-  async send(options) {
-    const sent = JSON.stringify(options);
-    if (this.#state.sent !== sent) this.#save({ prompt: this.element.value, key: randomKey(), sent });
-
+  async send(settings) {
     /** @type {{ task_id: string }} */
-    const created = await post("v1/task/create", {
-      ...options,
-      prompt: this.#state.prompt,
-      idempotency_key: this.#state.key,
-    });
+    const created = await post("v1/task/create", { ...settings, ...this.#fields }).catch(explainConflict);
     sessionStorage.removeItem(this.#name);
     if (this.element.isConnected) location.hash = taskLink(created.task_id);
   }
 
-  /** @param {{ prompt: string, key: string, sent: string }} state */
-  #save(state) {
-    this.#state = state;
+  #save() {
+    this.#fields = withNewKey(this.element.value);
     try {
-      sessionStorage.setItem(this.#name, JSON.stringify(state));
+      sessionStorage.setItem(this.#name, JSON.stringify(this.#fields));
     } catch {
       sessionStorage.removeItem(this.#name); // too long to store, but it can still be sent
     }
   }
 }
 
-/** crypto.randomUUID is missing on plain HTTP. */
-function randomKey() {
-  return `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+/** @param {string} prompt */
+function withNewKey(prompt) {
+  // Not crypto.randomUUID, which is missing on plain HTTP.
+  return { prompt, idempotency_key: `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}` };
+}
+
+/** @param {unknown} error @returns {never} */
+function explainConflict(error) {
+  if (error instanceof Refusal && error.status === 409) {
+    throw new Error(
+      "This prompt has already arrived, with other settings. Find it in the list, or edit it to send another.",
+    );
+  }
+  throw error;
 }

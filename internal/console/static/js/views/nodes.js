@@ -81,6 +81,10 @@ export function routing(inbox, signal) {
     const labels = able.filter(({ name }) => !node.value || name === node.value).flatMap(({ labels }) => labels);
     offer(label, labels, "Any");
   };
+  project.addEventListener("change", () => {
+    node.value = "";
+    label.value = "";
+  });
   const load = async () => {
     nodes = await fetchNodes(signal);
     update(trouble, nodes.length === 0 && problem("No node has joined this hub yet."));

@@ -58,7 +58,7 @@ export class ToolRow {
 
   /** The task has ended, so a call without a result will get none. */
   abandon() {
-    if (!this.#result && this.#decision?.behavior !== "deny") this.#show("", "Not finished");
+    if (!this.#result && this.#decision?.behavior !== "deny") this.#show("", "No result");
   }
 
   /** @param {string} status @param {string} text */
