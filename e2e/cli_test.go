@@ -48,14 +48,14 @@ func (u *user) start(args ...string) (cmd *exec.Cmd, stdout, stderr *printout) {
 	return cmd, stdout, stderr
 }
 
-func (u *user) atTerminal(args ...string) (cmd *exec.Cmd, keyboard io.Writer, shown *printout) {
+func (u *user) onTerminal(cmd *exec.Cmd) (keyboard io.Writer, shown *printout) {
 	u.t.Helper()
-	cmd, shown = u.command(args...), &printout{t: u.t}
 	terminal, err := pty.Start(cmd)
 	sandbox.Must(u.t, err)
 	u.t.Cleanup(func() { terminal.Close() })
+	shown = &printout{t: u.t}
 	go func() { _, _ = io.Copy(shown, terminal) }()
-	return cmd, terminal, shown
+	return terminal, shown
 }
 
 func exitCode(cmd *exec.Cmd) int {
@@ -73,6 +73,9 @@ func TestRunStreamsAndExitsWithTheOutcome(t *testing.T) {
 	got := u.try("-C", "deep/down", "run", u.read("deep/down/notes.txt")+"@@say 3 0 ab")
 	want(t, "stdout and exit code", []any{got.stdout, got.code}, []any{"ababab\n", 0})
 	wantText(t, got.stderr, "● Read "+u.Path("deep/down/notes.txt"), "✓ done", "--session ")
+
+	wantText(t, got.stderr, "in the project "+u.Project)
+	wantText(t, u.h2c("-C", "deep/down", "status"), "h2c running")
 
 	got = u.try("run", "@@http 400")
 	want(t, "exit code of a failure", got.code, 2)
@@ -119,7 +122,8 @@ func TestRunAsksAtATerminal(t *testing.T) {
 	u := newStandInUser(t)
 	c := u.enable()
 	question := tool("AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "Red"}, {"label": "Teal"}}}}})
-	cmd, keyboard, shown := u.atTerminal("run", u.write("yes.txt", "a\u200bb")+u.write("no.txt", "x")+u.write("phone.txt", "x")+question)
+	cmd := u.command("run", u.write("yes.txt", "a\u200bb")+u.write("no.txt", "x")+u.write("phone.txt", "x")+question)
+	keyboard, shown := u.onTerminal(cmd)
 	press := func(keys string) {
 		_, err := io.WriteString(keyboard, keys)
 		sandbox.Must(t, err)
@@ -131,6 +135,7 @@ func TestRunAsksAtATerminal(t *testing.T) {
 	shown.await("Allow Write?", 2)
 	press("y\n")
 	shown.await("Allow Write?", 3)
+	c = u.enable("--hosts", "example.com") // which drops every connection
 	press("n, wrong name\n")
 	shown.await("Allow Write?", 4)
 	c.answer(c.asked(c.list("").Tasks[0].ID), "allow")
@@ -141,6 +146,17 @@ func TestRunAsksAtATerminal(t *testing.T) {
 	shown.await("✓ done", 1)
 	wantText(t, *c.done(c.list("").Tasks[0].ID).Result, "wrong name", "Teal")
 	want(t, "files", []bool{u.Exists("yes.txt"), u.Exists("no.txt"), u.Exists("phone.txt")}, []bool{true, false, true})
+}
+
+func TestRunInTheBackgroundOfATerminalIsNotStopped(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	c := u.enable()
+	shell := u.Command("bash", "-mc", `h2c run "$0" & wait $!`, u.write("new.txt", "x"))
+	_, shown := u.onTerminal(shell)
+	shown.await("Allow Write?", 1)
+	c.answer(c.asked(c.list("").Tasks[0].ID), "allow")
+	want(t, "exit code", exitCode(shell), 0)
 }
 
 func TestCtrlCCancelsTheTask(t *testing.T) {
@@ -187,7 +203,8 @@ func TestTaskTextCannotControlTheTerminal(t *testing.T) {
 		got := u.try(args...)
 		output = append(output, got.stdout, got.stderr)
 	}
-	cmd, _, shown := u.atTerminal("diff", id)
+	cmd := u.command("diff", id)
+	_, shown := u.onTerminal(cmd)
 	want(t, "exit code", exitCode(cmd), 0)
 	shown.await(`\u000d`, 1)
 	wantNoText(t, strings.Join(output, "")+shown.String(), "\x1b", "\a", "\u009b", "\u202e", "\x7f", "\b")

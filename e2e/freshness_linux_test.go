@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -80,17 +79,11 @@ func TestGitChangesDoNotCostTheSpare(t *testing.T) {
 func TestNewRulesServersAndVersionsCountAtOnce(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	wrapper := u.Path("~/claude")
-	install := func(version string) {
-		u.Write("~/claude.new", "#!/bin/sh\nexport WRAPPER="+version+"\nexec claude \"$@\"\n")
-		sandbox.Must(t, os.Chmod(wrapper+".new", 0o755))
-		sandbox.Must(t, os.Rename(wrapper+".new", wrapper))
-	}
-	install("old")
-	c := u.enable("--claude", wrapper)
+	u.wrapClaude(`WRAPPER=old exec claude "$@"`)
+	c := u.enable()
 	u.readySpare()
 
-	install("upgraded")
+	u.wrapClaude(`WRAPPER=upgraded exec claude "$@"`)
 	wantText(t, *c.shell("printenv WRAPPER").Result, "upgraded")
 	u.Write(userSettings, encode(object{"permissions": object{"deny": []string{"Bash(touch:*)"}}}))
 	want(t, "denied", summarise(c.shell("touch x").Denied), []string{"Bash by settings"})

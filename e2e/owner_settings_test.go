@@ -16,10 +16,13 @@ const (
 	localSettings   = ".claude/settings.local.json"
 )
 
+func commandHook(event, command string) object {
+	return object{"hooks": object{event: []object{{"hooks": []object{{"type": "command", "command": command}}}}}}
+}
+
 func hook(event string, output object) object {
 	output["hookEventName"] = event
-	command := "echo '" + encode(object{"hookSpecificOutput": output}) + "'"
-	return object{"hooks": object{event: []object{{"hooks": []object{{"type": "command", "command": command}}}}}}
+	return commandHook(event, "echo '"+encode(object{"hookSpecificOutput": output})+"'")
 }
 
 // looseSettings are the ways in which an owner makes Claude Code ask less.

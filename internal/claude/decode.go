@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -60,6 +62,7 @@ type frame struct {
 	Request   request  `json:"request"`
 	Response  response `json:"response"`
 
+	Turns          *int             `json:"num_turns"`
 	IsError        bool             `json:"is_error"`
 	Result         string           `json:"result"`
 	Errors         []string         `json:"errors"`
@@ -205,14 +208,18 @@ func (r request) ask(id string) Message {
 
 	var hook struct {
 		Call
-		Mode string `json:"permission_mode"`
-		Dir  string `json:"cwd"`
+		Mode       string `json:"permission_mode"`
+		Dir        string `json:"cwd"`
+		Transcript string `json:"transcript_path"`
 	}
 	if r.Subtype != "hook_callback" || json.Unmarshal(r.Input, &hook) != nil {
 		return unsupported{id, r.Subtype}
 	}
 	ask := Ask{ID: id, Stage: BeforeTool, Call: hook.Call, Mode: hook.Mode, Dir: hook.Dir}
 	ask.ToolUseID = cmp.Or(r.ToolUseID, ask.ToolUseID)
+	if session, ok := strings.CutSuffix(hook.Transcript, ".jsonl"); ok {
+		ask.Spills = filepath.Join(session, "tool-results")
+	}
 	if r.Callback == promptHook {
 		ask.Stage = PromptHook
 	}
@@ -222,7 +229,7 @@ func (r request) ask(id string) Message {
 func (f *frame) result(lastError string) Result {
 	result := Result{Ending: f.ending(lastError), Text: f.Result, Refused: f.Denials, SessionID: f.Session}
 	if result.Ending != Completed {
-		result.Text = cmp.Or(f.Result, strings.Join(f.Errors, "; "), f.Subtype)
+		result.Text = cmp.Or(f.Result, strings.Join(f.Errors, "; "), f.TerminalReason, f.Subtype)
 	}
 
 	// The totals run on across turns and across --resume, so they are only a last resort.
@@ -243,8 +250,10 @@ func (f *frame) result(lastError string) Result {
 // ending goes by is_error, because an API error has the subtype "success".
 func (f *frame) ending(lastError string) Ending {
 	switch {
-	case f.Subtype == "success" && !f.IsError:
+	case f.Subtype == "success" && !f.IsError && f.finished():
 		return Completed
+	case f.Subtype == "success" && !f.IsError:
+		return Stopped
 	case f.StartupFailure == "resume_target_not_found":
 		return NoSuchSession
 	case f.Subtype == "error_max_turns":
@@ -255,8 +264,16 @@ func (f *frame) ending(lastError string) Ending {
 		return LoginFailed
 	case f.Status == http.StatusTooManyRequests || lastError == "rate_limit":
 		return RateLimited
+	case lastError == "billing_error":
+		return OutOfCredit
 	case f.Subtype == "success" || f.TerminalReason == "api_error":
 		return APIFailed
 	}
 	return Aborted
+}
+
+// finished reports whether the model was called and had its say.
+func (f *frame) finished() bool {
+	neverCalled := f.Turns != nil && *f.Turns == 0
+	return !neverCalled && slices.Contains([]string{"", "completed", "stop_hook_prevented"}, f.TerminalReason)
 }

@@ -48,6 +48,8 @@ type (
 		Call
 		Mode string // the permission mode of the agent that calls; only at BeforeTool
 		Dir  string // its shell's directory; only at BeforeTool
+		// Spills is where Claude Code puts tool output that is too long, for Claude to read; only at BeforeTool.
+		Spills string
 	}
 
 	// Withdrawn says that an Ask needs no reply any more.
@@ -102,12 +104,17 @@ const (
 	Completed Ending = iota
 	LoginFailed
 	RateLimited
+	OutOfCredit
 	APIFailed
 	OutOfTurns
 	OutOfBudget
 	NoSuchSession
+	Stopped // before Claude had finished, and with no error: as a rule by one of the owner's hooks
 	Aborted
 )
+
+// AffectsAll reports whether the account is at fault, and not the prompt.
+func (e Ending) AffectsAll() bool { return e == LoginFailed || e == RateLimited || e == OutOfCredit }
 
 // AuthFailure reports whether the cause of a Retry or an Assistant's Error is a bad login.
 func AuthFailure(cause string) bool {

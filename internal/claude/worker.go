@@ -101,14 +101,14 @@ func (w *Worker) initialize(ctx context.Context, launch Launch) (version string,
 		return "", err
 	}
 	w.Account = reply.Account
-	if len(launch.Rules.Deny) > 0 {
-		err = w.verify(ctx, launch.Rules.Deny)
+	if !launch.Guards.empty() {
+		err = w.verify(ctx, launch.Guards.Rules.Deny)
 	}
 	return reply.Version, err
 }
 
-// verify makes sure that rules took effect: Claude Code drops settings that it dislikes without a word.
-func (w *Worker) verify(ctx context.Context, deny []string) error {
+// DenyRules returns those in effect, from every source.
+func (w *Worker) DenyRules(ctx context.Context) (rules []string, err error) {
 	var reply struct {
 		State struct {
 			Rules []struct {
@@ -118,20 +118,26 @@ func (w *Worker) verify(ctx context.Context, deny []string) error {
 			} `json:"rules"`
 		} `json:"state"`
 	}
-	if err := w.call(ctx, object{"subtype": "list_permission_rules"}, &reply); err != nil {
-		return err
-	}
-	inEffect := map[string]bool{}
+	err = w.call(ctx, object{"subtype": "list_permission_rules"}, &reply)
 	for _, rule := range reply.State.Rules {
 		if rule.Behavior == "deny" && !rule.NotInEffect {
-			inEffect[rule.Rule] = true
+			rules = append(rules, rule.Rule)
 		}
+	}
+	return rules, err
+}
+
+// verify makes sure that our settings took effect: Claude Code drops them all, without a word, if it dislikes one.
+func (w *Worker) verify(ctx context.Context, deny []string) error {
+	inEffect, err := w.DenyRules(ctx)
+	if err != nil {
+		return err
 	}
 	for _, rule := range slices.Concat(stateRules, deny) {
 		// The others are as the owner wrote them, and may be skipped or renamed as they would be anywhere.
 		ours := slices.Contains(stateRules, rule) || strings.HasPrefix(rule, "Read(//") || strings.HasPrefix(rule, "Edit(//")
-		if ours && !inEffect[rule] {
-			return fmt.Errorf("the deny rule %s was not accepted by Claude Code", rule)
+		if ours && !slices.Contains(inEffect, rule) {
+			return fmt.Errorf("the owner's settings were not accepted by Claude Code, which lacks the deny rule %s", rule)
 		}
 	}
 	return nil
@@ -195,7 +201,7 @@ func (w *Worker) Clear(ctx context.Context) error {
 		case startHook:
 			w.RanStartHooks = true
 		case Result:
-			if m.Ending != Completed {
+			if m.Ending != Completed && m.Ending != Stopped { // it calls no model
 				return &RefusalError{m}
 			}
 			return nil

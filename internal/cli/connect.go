@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/h2c/h2c/internal/certificate"
+	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/config"
 )
 
@@ -75,7 +76,7 @@ func forClaude(c connection) string {
 	if c.Certificate != "" {
 		lines = append(lines, "export NODE_EXTRA_CA_CERTS="+shellquote.Join(c.Certificate)+" # claude needs this each time")
 	}
-	lines = append(lines, `claude mcp add --transport http h2c-inbox `+shellquote.Join(c.MCP)+` --header "Authorization: Bearer $H2C_KEY"`)
+	lines = append(lines, `claude mcp add --transport http `+claude.InboxServer+` `+shellquote.Join(c.MCP)+` --header "Authorization: Bearer $H2C_KEY"`)
 	return strings.Join(lines, "\n")
 }
 

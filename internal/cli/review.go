@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,41 +17,29 @@ import (
 // A reviewer puts requests to the person at the terminal.
 type reviewer struct {
 	*remote
-	lines chan string // closed when they have no more to say
+	keyboard *terminal.Keyboard
 }
 
 // reviewer returns nil if nobody is there.
-func (r *remote) reviewer(ctx context.Context) *reviewer {
-	keyboard := os.Stdin
-	if !terminal.Is(keyboard) && terminal.Is(os.Stderr) {
-		keyboard, _ = os.Open("/dev/tty") // stdin was the prompt
-	}
-	if r.json || keyboard == nil || !terminal.Is(keyboard) {
+func (r *remote) reviewer() *reviewer {
+	keyboard := terminal.FindKeyboard()
+	if r.json || keyboard == nil {
 		return nil
 	}
-	v := &reviewer{remote: r, lines: make(chan string)}
-	go func() {
-		defer close(v.lines)
-		for scanner := bufio.NewScanner(keyboard); ctx.Err() == nil && scanner.Scan(); {
-			select {
-			case v.lines <- strings.TrimSpace(scanner.Text()):
-			case <-time.After(100 * time.Millisecond): // typed before any question, so no answer to one
-			}
-		}
-	}()
-	return v
+	return &reviewer{r, keyboard}
 }
 
 // review returns once the request is settled, here or elsewhere, or is left to others.
-func (v *reviewer) review(ctx context.Context, request *api.PermissionRequest) {
-	ctx, settled := context.WithCancel(ctx)
+func (v *reviewer) review(outer context.Context, request *api.PermissionRequest) {
+	ctx, settled := context.WithCancel(outer)
 	defer settled()
-	if !v.stillPending(ctx, request) {
+	inbox := v.Client
+	if !stillPending(ctx, inbox, request) {
 		return
 	}
 	go func() {
 		defer settled()
-		for ctx.Err() == nil && v.stillPending(ctx, request) {
+		for ctx.Err() == nil && stillPending(ctx, inbox, request) {
 			time.Sleep(500 * time.Millisecond)
 		}
 	}()
@@ -67,25 +53,26 @@ func (v *reviewer) review(ctx context.Context, request *api.PermissionRequest) {
 		fmt.Fprintln(v.log)
 		return
 	}
-	if _, err := v.TaskPermission(context.WithoutCancel(ctx), answer); err != nil {
+	err := v.persist(outer, func(reached func()) error {
+		reached()
+		_, err := v.TaskPermission(outer, answer)
+		return err
+	})
+	if err != nil {
 		fmt.Fprintln(v.log, "h2c:", err)
 	}
 }
 
-func (v *reviewer) stillPending(ctx context.Context, request *api.PermissionRequest) bool {
-	output, err := v.TaskOutput(ctx, api.TaskOutputArgs{TaskID: request.TaskID, MaxChars: 1})
-	return err == nil && slices.ContainsFunc(output.Task.Pending, func(other api.PermissionRequest) bool {
+// stillPending gives a request the benefit of the doubt while the inbox does not answer.
+func stillPending(ctx context.Context, inbox *api.Client, request *api.PermissionRequest) bool {
+	output, err := inbox.TaskOutput(ctx, api.TaskOutputArgs{TaskID: request.TaskID, MaxChars: 1})
+	return err != nil || slices.ContainsFunc(output.Task.Pending, func(other api.PermissionRequest) bool {
 		return other.RequestID == request.RequestID
 	})
 }
 
 func (v *reviewer) ask(ctx context.Context, prompt string) (line string, answered bool) {
-	fmt.Fprint(v.log, prompt)
-	select {
-	case line, answered = <-v.lines:
-	case <-ctx.Done():
-	}
-	return line, answered
+	return v.keyboard.Ask(ctx, func() { fmt.Fprint(v.log, prompt) })
 }
 
 func (v *reviewer) askToAllow(ctx context.Context, request *api.PermissionRequest, answer *api.TaskPermissionArgs) bool {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/terminal"
 )
 
@@ -54,11 +55,14 @@ func (a *app) run() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if here, err := project.At(r.dir); err == nil && here.Dir != created.Project && r.url == "" && !r.json {
+			fmt.Fprintln(r.log, "· in the project", terminal.Line(created.Project))
+		}
 		if *detach {
 			return r.print(created, created.TaskID)
 		}
 
-		err = r.follow(interrupted, created.TaskID, r.reviewer(interrupted))
+		err = r.follow(interrupted, created.TaskID, r.reviewer())
 		if interrupted.Err() != nil {
 			return r.abandon(ctx, created.TaskID)
 		}

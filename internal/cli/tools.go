@@ -29,6 +29,14 @@ func callTool[Args, Result any](ctx context.Context, a *app, tool func(context.C
 	return a.print(result, content.String())
 }
 
+// enclosing returns handlers for the inbox that the client commands would reach from here.
+func (a *app) enclosing() *handlers.Handlers {
+	if p, err := a.nearest(); err == nil {
+		return &handlers.Handlers{Dir: p.Dir}
+	}
+	return &handlers.Handlers{Dir: a.dir} // which will say what is wrong with it
+}
+
 // settingsFlags adds a flag for each setting, and returns a function that gives those that were used.
 func (a *app) settingsFlags(cmd *cobra.Command) func() config.Overrides {
 	flags := new(config.Default()).Flags()
@@ -71,8 +79,7 @@ func (a *app) disable() *cobra.Command {
 		Short: "Close the inbox now",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			h := &handlers.Handlers{Dir: a.dir}
-			return callTool(cmd.Context(), a, h.H2CDisable, generated.H2CDisableArgs{})
+			return callTool(cmd.Context(), a, a.enclosing().H2CDisable, generated.H2CDisableArgs{})
 		},
 	}
 }
@@ -84,8 +91,7 @@ func (a *app) status() *cobra.Command {
 		if *all {
 			return a.statusOfAll(cmd.Context())
 		}
-		h := &handlers.Handlers{Dir: a.dir}
-		return callTool(cmd.Context(), a, h.H2CStatus, generated.H2CStatusArgs{})
+		return callTool(cmd.Context(), a, a.enclosing().H2CStatus, generated.H2CStatusArgs{})
 	}
 	return cmd
 }

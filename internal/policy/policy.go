@@ -19,7 +19,14 @@ import (
 type Policy struct {
 	Mode api.Mode
 	Root string // the project, or its counterpart in a worktree, with symlinks resolved
+
+	HoldsKeys bool // h2c's own state is inside Root
+	// OpenHistory says that git can show nothing that Read could not: Root is the whole repository, and no rule hides a file.
+	OpenHistory bool
 }
+
+// RestsOnHook reports whether the mode promises more than Claude Code's own asking gives.
+func (p Policy) RestsOnHook() bool { return p.Mode == api.ModeReadOnly || p.Mode == api.ModeApproveAll }
 
 // A Ruling either leaves a call to the caller or gives a Verdict.
 type Ruling struct {
@@ -45,6 +52,9 @@ func (p Policy) Rule(ask claude.Ask) Ruling {
 	if ask.Stage == claude.Prompt {
 		return p.atPrompt()
 	}
+	if ask.Tool == "Agent" && ask.Arguments()["isolation"] != nil {
+		return deny("A subagent's work must stay in this checkout, where the task's diff shows it. Call it without isolation.")
+	}
 	switch p.Mode {
 	case api.ModeApproveAll:
 		return toCaller // from the hook, since the owner's hooks can answer a Prompt before the caller does
@@ -62,6 +72,10 @@ func (p Policy) Rule(ask claude.Ask) Ruling {
 	if !slices.Contains([]string{"default", "plan", "dontAsk"}, ask.Mode) && !p.readsInside(ask) {
 		return escalate
 	}
+	// Claude Code lets grep -r through unasked, and that sees files which are denied.
+	if p.HoldsKeys && ask.Tool == "Bash" && !p.onlyReads(ask.Dir, ask.Arguments().Text("command")) {
+		return escalate
+	}
 	return abstain
 }
 
@@ -76,7 +90,8 @@ func (p Policy) atPrompt() Ruling {
 }
 
 const readOnlyAdvice = "This task is read-only. It may use Read, Grep and Glob inside the project, " +
-	"and plain ls, cat, head, tail, wc, grep, find and git log, show, diff, status, blame and ls-files."
+	"and plain ls, cat, head, tail, wc, grep (not -r), find and git status, log and ls-files. " +
+	"Git shows files' contents only where the owner hides none."
 
 func (p Policy) readOnly(ask claude.Ask) Ruling {
 	arguments := ask.Arguments()
@@ -85,7 +100,7 @@ func (p Policy) readOnly(ask claude.Ask) Ruling {
 		return allow
 	case ask.Tool == "Bash" && p.onlyReads(ask.Dir, arguments.Text("command")):
 		return abstain // Claude Code then has to agree
-	case ask.Tool == "Agent" && arguments["isolation"] == nil:
+	case ask.Tool == "Agent":
 		return abstain // its calls come here in turn
 	}
 	return deny(readOnlyAdvice)
@@ -105,10 +120,9 @@ func (p Policy) editsInside(ask claude.Ask) bool {
 func (p Policy) readsInside(ask claude.Ask) bool {
 	arguments := ask.Arguments()
 	switch ask.Tool {
-	case "Read":
-		return p.inside(ask.Dir, arguments.Text("file_path"))
-	case "Grep":
-		return p.inside(ask.Dir, arguments.Text("path"))
+	case "Read", "Grep":
+		path := arguments.Text(map[string]string{"Read": "file_path", "Grep": "path"}[ask.Tool])
+		return p.inside(ask.Dir, path) || isSpill(ask.Spills, path)
 	case "Glob":
 		dir, pattern := arguments.Text("path"), arguments.Text("pattern")
 		if !filepath.IsAbs(pattern) {
@@ -117,6 +131,12 @@ func (p Policy) readsInside(ask claude.Ask) bool {
 		return p.inside(ask.Dir, dir) && p.inside(ask.Dir, pattern) && !strings.Contains(arguments.Text("pattern"), "..")
 	}
 	return false
+}
+
+// isSpill reports whether path is the output of one of this conversation's own calls.
+func isSpill(spills, path string) bool {
+	resolved, err := filepath.EvalSymlinks(spills)
+	return spills != "" && err == nil && filepath.IsAbs(path) && project.Contains(resolved, "", path)
 }
 
 func (p Policy) inside(dir, path string) bool {

@@ -28,7 +28,7 @@ func linkedProject(t testing.TB) *sandbox.Sandbox {
 func rule(s *sandbox.Sandbox, mode api.Mode, tool string, input map[string]any) Ruling {
 	text, _ := json.Marshal(input)
 	ask := claude.Ask{Stage: claude.BeforeTool, Mode: "default", Dir: s.Project, Call: claude.Call{Tool: tool, Input: text}}
-	return Policy{Mode: mode, Root: s.Project}.Rule(ask)
+	return Policy{Mode: mode, Root: s.Project, OpenHistory: true}.Rule(ask)
 }
 
 func TestOnlyPathsThatReallyLeadInsideCount(t *testing.T) {
@@ -66,7 +66,7 @@ func TestReadOnlyDeniesWhatItDoesNotKnow(t *testing.T) {
 }
 
 var readingCommands = []string{
-	"ls", "ls -la src", "pwd; ls", "cat src/deep/file | wc -l", `grep -rnE 'a|b$' src --include='*.go'`, `grep -r "two words" .`,
+	"ls", "ls -la src", "pwd; ls", "cat src/deep/file | wc -l", `grep -nE 'a|b$' src/deep/file`, `ls | grep "two words"`,
 	"find . -name '*.go' -type f", "git log --oneline -5 && git status --short", "git diff HEAD~2 HEAD^ -- src", "head -20 名前.txt",
 }
 
@@ -74,7 +74,7 @@ var otherCommands = []string{
 	"", "touch x", "ls > x", "ls >> x", "cat < /etc/passwd", "ls & touch x", "ls\ntouch x", "ls; touch x", "ls | sh", "ls |", "ls $(touch x)",
 	"ls `touch x`", `ls "$(touch x)"`, "ls $HOME", "ls ~", "ls *", "ls {/,.}", "cat /etc/passwd", "cat ../x", "cat out/secret", `cat "/etc"/passwd`,
 	`cat \/etc/passwd`, "cat 'unclosed", "cat -- -n", "X=1 ls", "/bin/ls", "cd /", "find . -delete", `find . -exec rm x ';'`, "find -L .", "find . -fprint x",
-	"grep -R x .", "grep -f/etc/passwd x", "grep --file=/etc/passwd x", "tail -f x", "wc --files0-from=x", "git branch x", "git -c a=b log", "git",
+	"grep -r x .", "grep -R x .", "grep -f/etc/passwd x", "grep --file=/etc/passwd x", "tail -f x", "wc --files0-from=x", "git branch x", "git -c a=b log", "git",
 	"git log --output=x", "git diff --ext-diff", "git diff --no-index a b", "git diff /etc/passwd x", "git fetch", "'git log' x", "ls =sh",
 }
 

@@ -11,11 +11,8 @@ import (
 	"github.com/h2c/h2c/internal/settings"
 )
 
-// OwnersRules returns the owner's deny and ask rules for a worker that starts
-// somewhere other than the project: in a folder of it, or in a worktree where
-// root stands for it. There Claude Code misses the project's settings, and
-// takes relative paths from the wrong place.
-func OwnersRules(projectDir, root string) (claude.Rules, error) {
+// ownersRules returns the owner's deny and ask rules with absolute paths, which cover both the project and root.
+func ownersRules(projectDir, root string) (claude.Rules, error) {
 	userFile, err := settings.UserFile()
 	if err != nil {
 		return claude.Rules{}, err

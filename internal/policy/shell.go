@@ -11,9 +11,10 @@ import (
 // readers are the commands of a read-only task, each with the flags that it
 // may have. None of those writes, runs a program, names a file or follows a link.
 var readers = sync.OnceValue(func() map[string]*regexp.Regexp {
-	const history = `-[0-9]*|-[npsw]|-[UL][0-9,]*|--(oneline|stat|shortstat|numstat|name-only|name-status|graph|all|` +
+	const history = `-[0-9]*|-[nsw]|--(oneline|stat|shortstat|numstat|name-only|name-status|graph|all|` +
 		`decorate|reverse|no-merges|no-color|follow|short|branch|porcelain|cached|staged)|` +
 		`--(format|pretty|date|since|until|author|grep|max-count)=.*`
+	const contents = history + `|-p|-[UL][0-9,]*`
 	flags := map[string]string{
 		"pwd":  ``,
 		"ls":   `-[aAdFhlrRSt1]+`,
@@ -21,11 +22,12 @@ var readers = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"head": `-[cn]?[0-9]*`,
 		"tail": `-[cn]?\+?[0-9]*`,
 		"wc":   `-[clmw]+`,
-		"grep": `-[rnilLcvwxEFPohHsIABCm0-9]+|-e|--(include|exclude|exclude-dir)=.*`,
+		"grep": `-[nilLcvwxEFPohHsIABCm0-9]+|-e`, // -r would read files that deny rules hide
 		"find": `-(name|iname|path|ipath|type|maxdepth|mindepth|not|o|a|size|mtime|empty|prune|print)`,
 
-		"git log": history, "git show": history, "git diff": history,
-		"git status": history, "git blame": history, "git ls-files": history,
+		"git log": history, "git status": history, "git ls-files": history,
+		openHistory + "git log": contents, openHistory + "git show": contents,
+		openHistory + "git diff": contents, openHistory + "git blame": contents,
 	}
 	compiled := map[string]*regexp.Regexp{}
 	for command, pattern := range flags {
@@ -33,6 +35,9 @@ var readers = sync.OnceValue(func() map[string]*regexp.Regexp {
 	}
 	return compiled
 })
+
+// openHistory marks the readers that need Policy.OpenHistory.
+const openHistory = "open history: "
 
 // shellToken matches an operator, or a word in which the shell expands nothing.
 var shellToken = sync.OnceValue(func() *regexp.Regexp {
@@ -72,12 +77,16 @@ func (p Policy) commandReads(dir string, words []string) bool {
 	if len(words) > 1 && words[0] == "git" {
 		words = append([]string{"git " + words[1]}, words[2:]...)
 	}
-	if readers()[words[0]] == nil || !p.inside(dir, ".") {
+	flags := readers()[words[0]]
+	if wider := readers()[openHistory+words[0]]; wider != nil && p.OpenHistory {
+		flags = wider
+	}
+	if flags == nil || !p.inside(dir, ".") {
 		return false
 	}
 	for _, word := range words[1:] {
 		// Any word may turn out to be a path, a flag after "--" included.
-		if strings.HasPrefix(word, "-") && !readers()[words[0]].MatchString(word) || !project.Contains(p.Root, dir, word) {
+		if strings.HasPrefix(word, "-") && !flags.MatchString(word) || !project.Contains(p.Root, dir, word) {
 			return false
 		}
 	}

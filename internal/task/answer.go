@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/claude"
@@ -27,10 +26,7 @@ type answer struct {
 	done chan error
 }
 
-var (
-	errNotPending = errors.New("no such request is pending")
-	errUnchecked  = api.ErrConflict.Errorf("the changed input cannot be checked against the owner's deny rules; allow the call as it is, or deny it with a message")
-)
+var errNotPending = errors.New("no such request is pending")
 
 // Answer returns once the decision is on disk. Repeating one, with its request_id, is harmless.
 func (q *Queue) Answer(ctx context.Context, a Answer) error {
@@ -53,19 +49,21 @@ func (q *Queue) Answer(ctx context.Context, a Answer) error {
 }
 
 func (r *run) deliver(ctx context.Context, a Answer) error {
-	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		done := make(chan error, 1)
-		select {
-		case r.answers <- answer{a, done}:
-		case <-r.ctx.Done():
-			return errNotPending
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		// A very quick caller can be ahead of the PromptHook.
-		if err := <-done; err != errUnchecked || time.Since(began) > 2*time.Second { //nolint:errorlint // that very error, not its code
-			return err
-		}
+	done := make(chan error, 1)
+	select {
+	case r.answers <- answer{a, done}:
+	case <-r.ctx.Done():
+		return errNotPending
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-r.ctx.Done():
+		return errNotPending // if it was settled meanwhile, the store says so
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
@@ -84,19 +82,23 @@ func Repeated(s *store.Store, args api.TaskPermissionArgs) error {
 	return api.ErrNoPendingRequest.Errorf("%s has already been settled otherwise (by: %s)", args.RequestID, decision.By)
 }
 
-func (t *turn) answer(a answer) error {
+func (t *turn) answer(a answer) {
 	r, err := t.addressee(a.Args.RequestID)
-	if err != nil {
-		return err
+	var verdict claude.Verdict
+	if err == nil {
+		verdict, err = verdictOn(r.ask.Call, a.Args)
 	}
-	verdict, err := verdictOn(r.ask.Call, a.Args)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		a.done <- err
+	case r.needsRecheck(verdict) && r.hook == nil: // a very quick caller can be ahead of it
+		r.early = append(r.early, a)
+	default:
+		a.done <- t.decide(r, verdict, a.Answer)
 	}
-	if r.needsRecheck(verdict) && r.hook == nil {
-		return errUnchecked
-	}
+}
 
+func (t *turn) decide(r *request, verdict claude.Verdict, a Answer) error {
 	decision := t.decisionOn(r, api.DecisionByCaller, a.Args.Behavior)
 	decision.Caller, decision.Address = a.Caller, a.Address
 	decision.Message, decision.UpdatedInput = verdict.Message, verdict.Input

@@ -13,41 +13,60 @@ import (
 	"github.com/h2c/h2c/internal/claude"
 )
 
-// approvals is what a turn knows of its tool calls. Maps are by tool_use_id.
-type approvals struct {
-	pending   []*request                 // oldest first
-	granted   map[string]json.RawMessage // input that the caller allowed at BeforeTool
-	denied    map[string]bool
-	summaries map[string]string
+// A call is what a turn knows of one use of a tool.
+type call struct {
+	summary string
+	hooked  bool            // our BeforeTool hook has seen it
+	granted json.RawMessage // the input that the caller allowed there
+	denied  bool
 }
 
-func newApprovals() approvals {
-	return approvals{granted: map[string]json.RawMessage{}, denied: map[string]bool{}, summaries: map[string]string{}}
+func (t *turn) call(toolUseID string) *call {
+	if t.calls[toolUseID] == nil {
+		t.calls[toolUseID] = new(call)
+	}
+	return t.calls[toolUseID]
 }
 
 // A request is an Ask that waits for the caller.
 type request struct {
 	id      string
 	ask     claude.Ask
-	hook    *claude.Ask // the PromptHook that follows a Prompt
 	expires time.Time
+	hook    *claude.Ask // the PromptHook that follows a Prompt
+	early   []answer    // that need the hook, and came before it
 }
 
 func (t *turn) ask(ask claude.Ask) {
-	if ask.Stage == claude.PromptHook {
-		if r := t.find(func(r *request) bool { return r.ask.ToolUseID == ask.ToolUseID }); r != nil {
-			r.hook = &ask
-		} else {
-			t.replies = append(t.replies, reply{ask: ask})
-		}
-		return
-	}
-	if input, ok := t.granted[ask.ToolUseID]; ok && sameJSON(input, ask.Input) {
+	c := t.call(ask.ToolUseID)
+	c.hooked = c.hooked || ask.Stage == claude.BeforeTool
+	switch {
+	case ask.Stage == claude.PromptHook:
+		t.hookArrived(ask)
+	case c.granted != nil && sameJSON(c.granted, ask.Input):
 		// Claude Code has a reason of its own to ask about this call, but the caller has answered.
-		t.replies = append(t.replies, reply{ask, claude.Verdict{Action: claude.Allow, Input: input}})
+		t.reply(ask, claude.Verdict{Action: claude.Allow, Input: c.granted})
+	default:
+		t.rule(ask)
+	}
+}
+
+func (t *turn) hookArrived(hook claude.Ask) {
+	r := t.find(func(r *request) bool { return r.ask.ToolUseID == hook.ToolUseID })
+	if r == nil {
+		t.reply(hook, claude.Verdict{})
 		return
 	}
+	r.hook = &hook
+	early := r.early
+	r.early = nil
+	for _, a := range early {
+		a.Args.RequestID = r.id
+		t.answer(a)
+	}
+}
 
+func (t *turn) rule(ask claude.Ask) {
 	ruling := t.policy.Rule(ask)
 	if ruling.Caller {
 		t.putToCaller(ask)
@@ -58,7 +77,7 @@ func (t *turn) ask(ask claude.Ask) {
 		decision.Message = ruling.Verdict.Message
 		t.record(decision)
 	}
-	t.replies = append(t.replies, reply{ask, ruling.Verdict})
+	t.reply(ask, ruling.Verdict)
 }
 
 func (t *turn) putToCaller(ask claude.Ask) {
@@ -77,9 +96,9 @@ func (t *turn) find(match func(*request) bool) *request {
 	return nil
 }
 
-func (t *turn) decision(call claude.Call, by api.DecisionBy, behavior api.Behavior) *api.Decision {
+func (t *turn) decision(on claude.Call, by api.DecisionBy, behavior api.Behavior) *api.Decision {
 	return &api.Decision{
-		ToolUseID: call.ToolUseID, ToolName: call.Tool, Summary: cmp.Or(oneLine(call.Subject()), t.summaries[call.ToolUseID]),
+		ToolUseID: on.ToolUseID, ToolName: on.Tool, Summary: cmp.Or(oneLine(on.Subject()), t.call(on.ToolUseID).summary),
 		By: by, Behavior: behavior, Time: time.Now().UnixMilli(),
 	}
 }
@@ -93,14 +112,14 @@ func (t *turn) decisionOn(r *request, by api.DecisionBy, behavior api.Behavior) 
 func (t *turn) record(decision *api.Decision) {
 	t.emit(api.Event{Decision: decision})
 	if decision.Behavior == api.BehaviorDeny {
-		t.denied[decision.ToolUseID] = true
+		t.call(decision.ToolUseID).denied = true
 	}
 }
 
 // refused records a call that Claude Code reports as denied, unless that was our doing.
-func (t *turn) refused(call claude.Call) {
-	if !t.denied[call.ToolUseID] && t.abort == nil {
-		t.record(t.decision(call, api.DecisionBySettings, api.BehaviorDeny))
+func (t *turn) refused(on claude.Call) {
+	if !t.call(on.ToolUseID).denied && t.abort == nil {
+		t.record(t.decision(on, api.DecisionBySettings, api.BehaviorDeny))
 	}
 }
 
@@ -121,27 +140,31 @@ func (t *turn) expire(r *request) {
 
 func (t *turn) drop(r *request) {
 	t.pending = slices.DeleteFunc(t.pending, func(other *request) bool { return other == r })
+	for _, a := range r.early {
+		a.done <- errNotPending
+	}
 }
 
 // settle passes a decision on to the worker.
 func (t *turn) settle(r *request, verdict claude.Verdict) {
 	t.drop(r)
+	c := t.call(r.ask.ToolUseID)
 	if verdict.Action == claude.Deny {
-		t.denied[r.ask.ToolUseID] = true
+		c.denied = true
 	} else if r.ask.Stage == claude.BeforeTool {
 		if verdict.Input == nil {
 			verdict.Input = r.ask.Input // what the caller saw, should another hook rewrite it
 		}
-		t.granted[r.ask.ToolUseID] = verdict.Input
+		c.granted = verdict.Input
 	}
 
 	if r.needsRecheck(verdict) {
-		t.replies = append(t.replies, reply{*r.hook, verdict})
+		t.reply(*r.hook, verdict)
 		return
 	}
-	t.replies = append(t.replies, reply{r.ask, verdict})
+	t.reply(r.ask, verdict)
 	if r.hook != nil {
-		t.replies = append(t.replies, reply{ask: *r.hook})
+		t.reply(*r.hook, claude.Verdict{})
 	}
 }
 

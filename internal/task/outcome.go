@@ -18,6 +18,7 @@ type failure struct {
 	code   api.Failure
 	reason string // a sentence
 	stderr string
+	pauses bool // the next task would fail in the same way
 }
 
 func (f *failure) Error() string { return f.reason }
@@ -25,6 +26,7 @@ func (f *failure) Error() string { return f.reason }
 var (
 	errCancelled   = &failure{code: api.FailureCancelled, reason: "The task was cancelled."}
 	errInterrupted = &failure{code: api.FailureInterrupted, reason: "The inbox stopped while the task was running."}
+	errUnhooked    = &failure{code: api.FailureWorkerError, reason: "Claude Code ran a tool without telling h2c, so the task was stopped: its permission mode cannot be enforced."}
 )
 
 func timedOut(seconds int64) *failure {
@@ -36,7 +38,7 @@ func stalled(limit time.Duration) *failure {
 }
 
 func loginFailed(detail string) *failure {
-	return &failure{code: api.FailureAuth, reason: fmt.Sprintf(
+	return &failure{code: api.FailureAuth, pauses: true, reason: fmt.Sprintf(
 		"Claude Code's login does not work (%s). Its owner has to run claude and /login, or correct the API key.", detail)}
 }
 
@@ -58,7 +60,7 @@ func failureFrom(err error) *failure {
 // failureOf returns nil for a turn that completed.
 func failureOf(result claude.Result) *failure {
 	with := func(code api.Failure, reason string) *failure {
-		return &failure{code: code, reason: reason + ": " + result.Text}
+		return &failure{code: code, reason: reason + ": " + result.Text, pauses: result.Ending.AffectsAll()}
 	}
 	switch result.Ending {
 	case claude.Completed:
@@ -67,12 +69,14 @@ func failureOf(result claude.Result) *failure {
 		return loginFailed(result.Text)
 	case claude.RateLimited:
 		return with(api.FailureRateLimit, "The rate limit did not pass")
-	case claude.APIFailed:
+	case claude.APIFailed, claude.OutOfCredit:
 		return with(api.FailureAPIError, "The model's API failed")
 	case claude.OutOfTurns:
 		return with(api.FailureMaxTurns, "The task used up its max_turns")
 	case claude.OutOfBudget:
 		return with(api.FailureBudget, "The task used up its max_budget_usd")
+	case claude.Stopped:
+		return with(api.FailureWorkerError, "Claude was stopped before it had finished, as by one of the owner's hooks")
 	case claude.NoSuchSession:
 		return with(api.FailureSessionNotFound, "Claude Code no longer has this conversation")
 	}

@@ -44,7 +44,7 @@ type Queue struct {
 	alive      context.Context
 	close      context.CancelCauseFunc
 	goroutines sync.WaitGroup
-	arrived    chan struct{} // tells the login check that a task has come
+	arrived    chan struct{} // tells a paused queue that a task has come
 	eased      chan struct{} // tells a node that there may be room
 
 	mu       sync.Mutex
@@ -141,7 +141,10 @@ type State struct {
 func (q *Queue) State() State {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	state := State{Busy: len(q.active) > 0 || len(q.queued) > 0 && q.paused == "", Paused: q.paused, Login: q.login}
+	state := State{Busy: len(q.active) > 0 || len(q.queued) > 0 && q.paused == "", Login: q.login}
+	if len(q.queued) > 0 { // otherwise nothing is being tried, and the reason may be long gone
+		state.Paused = q.paused
+	}
 	for _, e := range q.active {
 		if e.trouble != "" {
 			state.Paused = e.trouble

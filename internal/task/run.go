@@ -3,6 +3,8 @@ package task
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +12,7 @@ import (
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/policy"
+	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/warm"
 	"github.com/h2c/h2c/internal/workspace"
@@ -25,6 +28,7 @@ type run struct {
 	answers chan answer
 	endedAs api.Failure
 
+	policy    policy.Policy
 	site      site
 	worker    warm.Worker
 	reusable  bool // the worker is as a follow-up would find a new one
@@ -120,7 +124,7 @@ func (r *run) hire() error {
 	launch.Dir = r.site.dir
 	var err error
 	if r.site.dir != r.q.Project.Dir {
-		if launch.Rules, err = policy.OwnersRules(r.q.Project.Dir, r.site.root); err != nil {
+		if launch.Guards, err = policy.OwnersGuards(r.q.Project.Dir, r.site.root, r.site.dir); err != nil {
 			return err
 		}
 	}
@@ -135,7 +139,17 @@ func (r *run) hire() error {
 		return err
 	}
 	r.q.with(func() { r.q.login = r.worker.Account.Login() })
-	return nil
+	return r.adoptPolicy(ctx)
+}
+
+func (r *run) adoptPolicy(ctx context.Context) error {
+	r.policy = policy.Policy{Mode: r.job.Mode, Root: r.site.root, HoldsKeys: project.Contains(r.site.root, "", string(r.q.Project.Home))}
+	if _, err := os.Stat(filepath.Join(r.site.root, ".git")); err != nil || r.job.Mode != api.ModeReadOnly {
+		return nil
+	}
+	rules, err := r.worker.DenyRules(ctx)
+	r.policy.OpenHistory = !claude.HidesFiles(rules)
+	return err
 }
 
 // launch returns how a worker starts for a job in the project's own directory.
@@ -177,13 +191,19 @@ func (r *run) watch() error {
 
 // finish stores the final event, after which nothing of the task may still be at work.
 func (r *run) finish() {
-	defer r.release()()
+	switch {
+	case r.worker.Worker == nil:
+	case r.outcome.failure != nil || r.usedTools && r.worker.HasStrays():
+		r.worker.Close()
+	case !r.reusable || !r.q.pool.Keep(r.worker, r.entry.session, string(r.job.Mode)):
+		defer r.worker.Close() // it is idle, so the caller need not wait for that
+	}
 	if r.baseline != nil {
 		r.outcome.measure(r.baseline, r.job)
 	}
 	if f := r.outcome.failure; f != nil {
 		r.endedAs = f.code
-		if f.code == api.FailureAuth {
+		if f.pauses {
 			r.q.pause(f.reason)
 		}
 	}
@@ -196,20 +216,6 @@ func (r *run) finish() {
 	if r.baseline != nil {
 		r.baseline.Discard()
 	}
-}
-
-// release makes sure that the worker does no more work. It is then kept for a
-// follow-up, or it is gone by the time that the returned function returns.
-func (r *run) release() (finally func()) {
-	if r.worker.Worker == nil {
-		return func() {}
-	}
-	if r.outcome.failure != nil || r.usedTools && r.worker.HasStrays() {
-		r.worker.Close()
-	} else if r.reusable && r.q.pool.Keep(r.worker, r.entry.session, string(r.job.Mode)) {
-		return func() {}
-	}
-	return r.worker.Close
 }
 
 // persist stores an update. While the disk is full it holds the task up, and so loses nothing.

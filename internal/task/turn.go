@@ -2,13 +2,13 @@ package task
 
 import (
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/claude"
-	"github.com/h2c/h2c/internal/policy"
 	"github.com/h2c/h2c/internal/store"
 )
 
@@ -21,8 +21,8 @@ const (
 // A turn follows a worker from the prompt to its result, and turns what it says into events.
 type turn struct {
 	*run
-	approvals
-	policy policy.Policy
+	calls   map[string]*call // by tool_use_id
+	pending []*request       // oldest first
 
 	replies []reply // owed to the worker once outcome.events are stored
 	result  *claude.Result
@@ -43,12 +43,11 @@ type reply struct {
 
 func newTurn(r *run, began time.Time) *turn {
 	t := &turn{
-		run:       r,
-		approvals: newApprovals(),
-		policy:    policy.Policy{Mode: r.job.Mode, Root: r.site.root},
-		tools:     map[string]bool{},
-		timeLeft:  never,
-		quietFor:  r.q.Settings.StallTimeout,
+		run:      r,
+		calls:    map[string]*call{},
+		tools:    map[string]bool{},
+		timeLeft: never,
+		quietFor: r.q.Settings.StallTimeout,
 	}
 	if r.job.Seconds > 0 {
 		t.timeLeft = time.Duration(r.job.Seconds)*time.Second - time.Since(began)
@@ -74,7 +73,7 @@ func (t *turn) follow() error {
 		CacheCreationInputTokens: used.CacheCreationTokens, CacheReadInputTokens: used.CacheReadTokens,
 	}
 	switch {
-	case t.result.Ending == claude.Completed: // even if a cancel was on its way
+	case t.result.Ending == claude.Completed && !errors.Is(t.abort, errUnhooked): // even if a cancel was on its way
 		t.outcome.answer = t.result.Text
 		return nil
 	case t.abort != nil:
@@ -94,7 +93,7 @@ func (t *turn) step() {
 	case message, ok := <-t.worker.Messages():
 		t.receive(message, ok)
 	case a := <-t.answers:
-		a.done <- t.answer(a)
+		t.answer(a)
 	case <-timer.C:
 		alarm()
 	case <-t.ctx.Done():
@@ -164,6 +163,10 @@ func (t *turn) interrupt() {
 	}
 }
 
+func (t *turn) reply(to claude.Ask, verdict claude.Verdict) {
+	t.replies = append(t.replies, reply{to, verdict})
+}
+
 func (t *turn) emit(event api.Event) { t.outcome.events = append(t.outcome.events, event) }
 
 func (t *turn) handle(message claude.Message) {
@@ -229,8 +232,10 @@ func (t *turn) assistant(m claude.Assistant) {
 			use.Input = call.Input
 		}
 		t.usedTools, t.reusable = true, t.reusable && !lingers(call)
-		t.tools[call.ToolUseID] = true
-		t.summaries[call.ToolUseID] = use.Summary
+		if call.Tool != "Agent" && call.Tool != "Task" { // a subagent can stall as Claude can, and its own calls come here
+			t.tools[call.ToolUseID] = true
+		}
+		t.call(call.ToolUseID).summary = use.Summary
 		t.emit(api.Event{ToolUse: use})
 	}
 }
@@ -247,7 +252,10 @@ func lingers(call claude.Call) bool {
 func (t *turn) toolResults(results claude.ToolResults) {
 	for _, result := range results {
 		delete(t.tools, result.ToolUseID)
-		delete(t.granted, result.ToolUseID)
+		c := t.call(result.ToolUseID)
+		if c.granted = nil; !c.hooked && !result.IsError && t.policy.RestsOnHook() && t.abort == nil {
+			t.abort = errUnhooked
+		}
 		output, rest := cut(result.Text, maxExcerpt)
 		t.emit(api.Event{ToolResult: &api.ToolResult{
 			ToolUseID: result.ToolUseID, Output: output, Truncated: rest != "", IsError: result.IsError,

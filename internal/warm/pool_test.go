@@ -35,7 +35,7 @@ func (p *Pool) awaitNoProcess(t *testing.T) {
 func TestSparesAreReplacedByAgeUntilThePoolHasBeenIdleForLong(t *testing.T) {
 	p := newPool(t, Limits{Spares: 1, SpareAge: 100 * time.Millisecond, SpareFor: time.Second})
 	p.Fill()
-	seen := map[*slot]bool{}
+	seen := map[*spare]bool{}
 	sandbox.Eventually(t, "the time is up and no spare is left", func() bool {
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -2,24 +2,25 @@ package task
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/store"
 )
 
-// pause holds the queue until the login works again, so that one bad login fails one task and not all.
+// pause holds the queue until the account works again, so that a bad login or a usage limit fails one task and not all.
 func (q *Queue) pause(reason string) {
 	q.pool.Flush() // they have the old login
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.paused == "" && q.alive.Err() == nil {
-		q.paused = reason + " The queue resumes by itself once it works."
-		q.goroutines.Go(q.awaitLogin)
+		q.paused = strings.TrimSuffix(reason, ".") + ". The queue resumes by itself once the model answers."
+		q.goroutines.Go(q.awaitAccount)
 	}
 }
 
-func (q *Queue) awaitLogin() {
+func (q *Queue) awaitAccount() {
 	for delay := time.Second; ; delay = min(2*delay, 30*time.Second) {
 		select {
 		case <-time.After(delay):
@@ -30,7 +31,7 @@ func (q *Queue) awaitLogin() {
 
 		var needed bool
 		q.with(func() { needed = len(q.queued) > 0 || q.wanted })
-		if needed && !q.loginFails() {
+		if needed && !q.accountFails() {
 			q.with(func() {
 				q.paused = ""
 				q.schedule()
@@ -40,8 +41,8 @@ func (q *Queue) awaitLogin() {
 	}
 }
 
-// loginFails tries the login with a prompt of its own. Any other trouble is left for a task to report.
-func (q *Queue) loginFails() bool {
+// accountFails tries the account with a prompt of its own. Any other trouble is left for a task to report.
+func (q *Queue) accountFails() bool {
 	ctx, cancel := context.WithTimeout(q.alive, time.Minute)
 	defer cancel()
 	launch := q.launch(store.Job{MaxTurns: 1})
@@ -59,11 +60,11 @@ func (q *Queue) loginFails() bool {
 		case claude.Ask:
 			worker.Reply(m, claude.Verdict{Action: claude.Deny})
 		case claude.Retry:
-			if hopeless(m) {
+			if hopeless(m) || m.Cause == "rate_limit" {
 				return true
 			}
 		case claude.Result:
-			return m.Ending == claude.LoginFailed
+			return m.Ending.AffectsAll()
 		}
 	}
 	return false

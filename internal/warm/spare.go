@@ -1,0 +1,108 @@
+package warm
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/h2c/h2c/internal/claude"
+)
+
+// A spare belongs to whoever removes it from the pool's list.
+type spare struct {
+	origin origin
+	ready  chan struct{}  // closed once it has started, or failed to
+	worker *claude.Worker // nil if it failed
+	abort  context.CancelFunc
+	expiry *time.Timer
+}
+
+// Fill starts the spares that are missing.
+func (p *Pool) Fill() {
+	p.with(func() { p.until = time.Now().Add(p.limits.SpareFor) })
+	p.fill()
+}
+
+func (p *Pool) fill() {
+	if p.limits.Spares == 0 {
+		return
+	}
+	now := origin{p.launch, stampOf(p.launch)}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	left := time.Until(p.until)
+	for !p.closed && left > 0 && len(p.spares) < p.limits.Spares && !now.stamp.equal(p.unfit) {
+		ctx, abort := context.WithTimeout(context.Background(), time.Minute)
+		s := &spare{origin: now, ready: make(chan struct{}), abort: abort}
+		s.expiry = time.AfterFunc(min(left, p.limits.SpareAge), func() {
+			p.with(func() { p.dismissSpare(s) })
+			p.fill()
+		})
+		p.spares = append(p.spares, s)
+		p.goroutines.Go(func() { p.prepare(ctx, s) })
+	}
+}
+
+func (p *Pool) prepare(ctx context.Context, s *spare) {
+	defer close(s.ready)
+	defer s.abort()
+	worker, err := claude.Start(ctx, s.origin.launch)
+	if err != nil {
+		return // the task that starts cold in its place will say why
+	}
+	if !worker.RanStartHooks {
+		err = worker.Clear(ctx)
+	}
+	if worker.RanStartHooks { // what they said would go out of date, and clearing loses it
+		p.with(func() { p.unfit = s.origin.stamp })
+	} else if err == nil {
+		s.worker = worker
+		return
+	}
+	worker.Close()
+}
+
+// takeSpare waits for a spare that is starting, since that is ahead of a new one.
+func (p *Pool) takeSpare(ctx context.Context, wanted origin) *claude.Worker {
+	for reflect.DeepEqual(wanted.launch, p.launch) {
+		var s *spare
+		p.with(func() {
+			if len(p.spares) > 0 {
+				s, p.spares = p.spares[0], p.spares[1:]
+			}
+		})
+		if s == nil {
+			break
+		}
+		s.expiry.Stop()
+		if s.origin.equal(wanted) && s.await(ctx) {
+			return s.worker
+		}
+		p.goroutines.Go(s.end)
+	}
+	return nil
+}
+
+// dismissSpare ends a spare unless it has been taken. Its caller holds p.mu.
+func (p *Pool) dismissSpare(s *spare) {
+	if remove(&p.spares, s) {
+		s.expiry.Stop()
+		p.goroutines.Go(s.end)
+	}
+}
+
+func (s *spare) await(ctx context.Context) bool {
+	select {
+	case <-s.ready:
+		return s.worker != nil && s.worker.Idle()
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *spare) end() {
+	s.abort()
+	if <-s.ready; s.worker != nil {
+		s.worker.Close()
+	}
+}
