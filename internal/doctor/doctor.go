@@ -166,7 +166,7 @@ func (e exam) port(ctx context.Context) Finding {
 	switch {
 	case err != nil:
 		return problem(err, "end the inbox's process, then h2c enable")
-	case status.Paused != "":
+	case status.Paused != "" && status.Tasks.Queued+status.Tasks.Running > 0: // else the cause may be long gone
 		return problem(status.Paused, "see to that; the inbox goes on by itself")
 	case len(status.Notes) > 0:
 		return warning(strings.Join(status.Notes, " "), "see to that, then h2c disable and h2c enable")

@@ -15,7 +15,7 @@ func (q *Queue) pause(reason string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.paused == "" && q.alive.Err() == nil {
-		q.paused = strings.TrimSuffix(reason, ".") + ". The queue resumes by itself once the model answers."
+		q.paused = strings.TrimSuffix(reason, ".") + ". It is tried again whenever a task waits, and the queue resumes once it works."
 		q.goroutines.Go(q.awaitAccount)
 	}
 }

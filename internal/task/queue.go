@@ -141,10 +141,7 @@ type State struct {
 func (q *Queue) State() State {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	state := State{Busy: len(q.active) > 0 || len(q.queued) > 0 && q.paused == "", Login: q.login}
-	if len(q.queued) > 0 { // otherwise nothing is being tried, and the reason may be long gone
-		state.Paused = q.paused
-	}
+	state := State{Busy: len(q.active) > 0 || len(q.queued) > 0 && q.paused == "", Paused: q.paused, Login: q.login}
 	for _, e := range q.active {
 		if e.trouble != "" {
 			state.Paused = e.trouble
