@@ -47,15 +47,16 @@ type Queue struct {
 	arrived    chan struct{} // tells a paused queue that a task has come
 	eased      chan struct{} // tells a node that there may be room
 
-	mu       sync.Mutex
-	entries  map[string]*entry
-	queued   []*entry // in order of arrival
-	active   []*entry
-	expiry   *time.Timer
-	draining bool
-	paused   string // why no task may start
-	wanted   bool   // a hub has tasks for it
-	login    string
+	mu         sync.Mutex
+	entries    map[string]*entry
+	queued     []*entry // in order of arrival
+	unclaiming int      // how many of those make no claim on the checkout
+	active     []*entry
+	expiry     *time.Timer
+	draining   bool
+	paused     string // why no task may start
+	wanted     bool   // a hub has tasks for it
+	login      string
 }
 
 // An entry is a task that has not ended. Queue.mu guards all but its id and job.
@@ -197,7 +198,17 @@ func (q *Queue) enqueue(record store.Record) *entry {
 	e := &entry{id: record.Task.ID, job: record.Job, accepted: time.UnixMilli(record.Task.Created), session: record.Job.Resume}
 	q.entries[e.id] = e
 	q.queued = append(q.queued, e)
+	if e.claim() == unclaimed {
+		q.unclaiming++
+	}
 	return e
+}
+
+func (q *Queue) dequeue(i int) {
+	if q.queued[i].claim() == unclaimed {
+		q.unclaiming--
+	}
+	q.queued = slices.Delete(q.queued, i, i+1)
 }
 
 // settled ends a queued entry's settling: it goes on waiting for its turn, or is forgotten.
@@ -213,12 +224,11 @@ func (q *Queue) settled(e *entry, stays bool) {
 
 func (q *Queue) forget(e *entry) {
 	delete(q.entries, e.id)
-	list := &q.queued
-	if e.run != nil {
-		list = &q.active
+	if e.run == nil {
+		q.dequeue(slices.Index(q.queued, e))
+	} else {
+		q.active = slices.DeleteFunc(q.active, func(other *entry) bool { return other == e })
 	}
-	i := slices.Index(*list, e)
-	*list = slices.Delete(*list, i, i+1)
 	nudge(q.eased)
 }
 

@@ -2,7 +2,6 @@ package task
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -50,11 +49,14 @@ func (q *Queue) schedule() {
 	}
 
 	for i := 0; i < len(q.queued) && len(q.active) < q.Settings.MaxConcurrent && q.paused == ""; i++ {
+		if ahead == exclusive && q.unclaiming == 0 {
+			break // all the rest need the checkout
+		}
 		e := q.queued[i]
 		free := !e.settling && !e.claim().clashes(ahead) && !sessions[e.session] && !q.overdue(e)
 		pass(e)
 		if free {
-			q.queued = slices.Delete(q.queued, i, i+1)
+			q.dequeue(i)
 			q.active = append(q.active, e)
 			q.start(e)
 			i--
