@@ -409,7 +409,7 @@ tools:
       With wait, returns as soon as the task ends or needs an answer.
     http: {method: GET, path: /v1/task/output, scope: read, defaults: {wait: 0, max_chars: 0}}
     annotations: &reads {readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false}
-    timeout: 310s
+    timeout: none # wait bounds it
     inputSchema:
       type: object
       properties:

@@ -67,11 +67,12 @@ func BenchmarkPoll(b *testing.B) {
 			id := ids[rand.IntN(len(ids))]
 			return "GET /v1/task/output?task_id=" + id, "", id
 		}
-		return func() { rates.add(u.rate(load{address, in.key, 16, 16_000, anyTask}), "/s") }
+		return func() { rates.add(u.rate(load{address, in.key, 16, 8000, anyTask}), "/s") }
 	}
-	var ours, theirs series
-	interleave(9, poll(&ours, in.address, ids), poll(&theirs, bare, ids[:1]))
-	compare("Polls of any of 100,000 tasks, 16 clients", &ours, "a bare net/http handler", &theirs, atLeast(0.5))
+	var same, scattered, theirs series
+	interleave(9, poll(&same, in.address, ids[:1]), poll(&scattered, in.address, ids), poll(&theirs, bare, ids[:1]))
+	compare("Polls of one task among 100,000", &same, "a bare net/http handler", &theirs, atLeast(0.5))
+	compare("Polls of any task among 100,000", &scattered, "a bare net/http handler", &theirs, atLeast(0.5))
 }
 
 // creates is a load of tasks that never end, so that all but the first stay queued.

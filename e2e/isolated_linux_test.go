@@ -101,14 +101,20 @@ func TestThePersonCanConsentToOpeningTheInbox(t *testing.T) {
 	newCaller(t, enabled.Inbox, enabled.Key).ok("/v1/tasks", "")
 }
 
+// newUserWithDisk has h2c's state on a disk of this size.
+func newUserWithDisk(t *testing.T, size string) *user {
+	u := newStandInUser(t)
+	u.Write("~/.h2c/key", "")
+	u.Run("mount", "-t", "tmpfs", "-o", "mode=700,size="+size, "tmpfs", u.Path("~/.h2c"))
+	t.Cleanup(func() { u.h2c("disable"); u.Run("umount", "--lazy", u.Path("~/.h2c")) })
+	return u
+}
+
 func TestAFullDiskAcknowledgesNothingAndLosesNothing(t *testing.T) {
 	if !isolated(t) {
 		return
 	}
-	u := newStandInUser(t)
-	u.Write("~/.h2c/key", "")
-	u.Run("mount", "-t", "tmpfs", "-o", "size=32m,mode=700", "tmpfs", u.Path("~/.h2c"))
-	t.Cleanup(func() { u.h2c("disable"); u.Run("umount", "--lazy", u.Path("~/.h2c")) })
+	u := newUserWithDisk(t, "32m")
 	c := u.enable()
 	request := c.asked(c.create(u.write("approved.txt", "x"), "isolation", "shared"))
 	talker := c.create("@@say 2000 1 "+strings.Repeat("x", 2000), "isolation", "shared")
@@ -126,4 +132,30 @@ func TestAFullDiskAcknowledgesNothingAndLosesNothing(t *testing.T) {
 	c.done(request.TaskID)
 	want(t, "text", len(textOf(c.events(talker))), 2000*2000)
 	want(t, "tasks", len(c.list("").Tasks), 2)
+}
+
+func TestTheWALDoesNotKeepASmallDiskToItself(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	c := newUserWithDisk(t, "2m").enable()
+	c.create("@@hang")
+	for range 500 { // they pass over 10 MB through the WAL, and need a fraction of the disk
+		c.create("queued")
+	}
+}
+
+func TestAFullDiskTakesWhatNeedsNoMoreSpace(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	u := newUserWithDisk(t, "8m")
+	u.enable()
+	u.h2c("disable") // which moves the tables from the WAL into the database
+	c := u.enable()
+	c.speaking(c.create("@@hang"))
+	want(t, "filling the disk fails", u.Command("sh", "-c", "cat /dev/zero > ~/.h2c/filler").Run() != nil, true)
+	for range 3 { // these fit in pages that the database has
+		c.cancel(c.create("queued"))
+	}
 }

@@ -12,7 +12,7 @@ import (
 // ReadTask returns a task as the task API does.
 func (h *Handlers) ReadTask(_ context.Context, args generated.ReadTaskArgs) (contents toolserver.Contents, err error) {
 	err = h.withTasks(func(tasks *store.Store) error {
-		task, err := tasks.Task(args.TaskID, 0)
+		task, err := tasks.Task(args.TaskID, store.Limit{})
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,9 @@ import (
 	"github.com/h2c/h2c/internal/store"
 )
 
+// few is how many items of a list an abridged task keeps.
+const few = 10
+
 // TaskOutput reads a task, once it has ended or needs an answer if the caller will wait for that.
 func (h *Handlers) TaskOutput(ctx context.Context, args api.TaskOutputArgs) (result api.TaskOutputResult, err error) {
 	if args.Wait > 0 {
@@ -26,7 +29,11 @@ func (h *Handlers) TaskOutput(ctx context.Context, args api.TaskOutputArgs) (res
 		}
 	}
 
-	task, err := h.Store.Task(args.TaskID, bytesFor(args.MaxChars))
+	var limit store.Limit
+	if args.MaxChars > 0 {
+		limit = store.Limit{Bytes: bytesFor(args.MaxChars), Decisions: few + 1}
+	}
+	task, err := h.Store.Task(args.TaskID, limit)
 	if err != nil {
 		return result, err
 	}
@@ -100,14 +107,13 @@ func abridge(task *api.Task, room int64) (omissions []string) {
 		shorten("partial", task.Partial)
 	}
 
-	const few = 10
 	if older := len(task.Approved) - few; older > 0 {
 		task.Approved = task.Approved[older:]
-		omit("%d earlier approved calls are left out; max_chars 0 lists them.", older)
+		omit("Earlier approved calls are left out; max_chars 0 lists them.")
 	}
 	if older := len(task.Denied) - few; older > 0 {
 		task.Denied = task.Denied[older:]
-		omit("%d earlier denied calls are left out; max_chars 0 lists them.", older)
+		omit("Earlier denied calls are left out; max_chars 0 lists them.")
 	}
 	if task.Changes != nil && len(task.Changes.Files) > few {
 		task.Changes.Files = task.Changes.Files[:few]

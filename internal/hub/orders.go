@@ -7,6 +7,7 @@ import (
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/relay"
+	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
 
@@ -93,7 +94,7 @@ func (h *Hub) Answer(ctx context.Context, answer task.Answer) (err error) {
 
 // addressee returns the pending request that an answer is for, if there is one.
 func (h *Hub) addressee(id, requestID string) (string, error) {
-	current, err := h.Store.Task(id, 1)
+	current, err := h.Store.Task(id, store.Limit{Bytes: 1, Decisions: 1})
 	var ids []string
 	for _, request := range current.Pending {
 		if requestID == "" || requestID == request.RequestID {

@@ -1,8 +1,14 @@
 package store
 
+import (
+	"errors"
+
+	"github.com/ncruces/go-sqlite3"
+)
+
 // A write is one caller's share of a commit.
 type write struct {
-	// apply may run twice. A verdict must come before it has changed anything.
+	// apply may run more than once. A verdict must come before it has changed anything.
 	apply func(*conn) error
 	// committed, if set, runs once apply's changes are on disk, in the order of the writes.
 	committed func()
@@ -50,8 +56,8 @@ func (s *Store) gather(first *write) []*write {
 	return batch
 }
 
-func commit(c *conn, batch []*write) {
-	err := c.transaction("BEGIN IMMEDIATE", func(c *conn) error {
+func attempt(c *conn, batch []*write) error {
+	return c.transaction("BEGIN IMMEDIATE", func(c *conn) error {
 		for _, w := range batch {
 			if w.err = w.apply(c); w.err != nil && !isVerdict(w.err) {
 				return w.err
@@ -59,6 +65,13 @@ func commit(c *conn, batch []*write) {
 		}
 		return nil
 	})
+}
+
+func commit(c *conn, batch []*write) {
+	err := attempt(c, batch)
+	if errors.Is(err, sqlite3.FULL) && c.exec("PRAGMA wal_checkpoint(RESTART)") == nil {
+		err = attempt(c, batch) // in the space that the WAL already has
+	}
 	if err != nil && len(batch) > 1 {
 		// One write that does not fit on the disk must not fail the others.
 		for i := range batch {

@@ -78,20 +78,28 @@ func (c *conn) logLength(task int64) (int64, error) {
 }
 
 func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error {
-	seq, err := c.logLength(task)
+	var seq, said int64
+	err := c.query(func(r row) error {
+		seq, said = r.ColumnInt64(0), r.ColumnInt64(1)
+		return nil
+	}, "SELECT seq, said FROM events WHERE task = ? ORDER BY seq DESC LIMIT 1", task)
 	if err != nil {
 		return err
 	}
 	for i, data := range encoded {
 		seq++
 		entries[i].Seq = seq
+		kind := kindOf(entries[i].Event)
+		if kind == kindChunk {
+			said += int64(len(data))
+		}
 		if len(data) > pieceSize {
 			if err := c.putText(task, overflow(seq), data); err != nil {
 				return err
 			}
 			data = ""
 		}
-		err := c.exec("INSERT INTO events (task, seq, kind, data) VALUES (?, ?, ?, ?)", task, seq, kindOf(entries[i].Event), data)
+		err := c.exec("INSERT INTO events (task, seq, kind, said, data) VALUES (?, ?, ?, ?, ?)", task, seq, kind, said, data)
 		if err == nil {
 			err = c.track(task, entries[i])
 		}
@@ -174,7 +182,8 @@ func fold(task *api.Task, e api.Event) {
 const (
 	kindChunk    = "chunk"
 	kindRequest  = "request"
-	kindDecision = "decision"
+	kindApproved = "approved" // by a caller
+	kindDenied   = "denied"
 	kindFinal    = "final"
 	kindOther    = "other"
 )
@@ -185,8 +194,10 @@ func kindOf(e api.Event) string {
 		return kindChunk
 	case e.PermissionRequest != nil:
 		return kindRequest
-	case e.Decision != nil:
-		return kindDecision
+	case e.Decision != nil && e.Decision.Behavior == api.BehaviorDeny:
+		return kindDenied
+	case e.Decision != nil && e.Decision.By == api.DecisionByCaller:
+		return kindApproved
 	case e.Done != nil, e.Failed != nil:
 		return kindFinal
 	}

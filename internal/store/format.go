@@ -44,7 +44,8 @@ func (s *Store) openWriter(migrations []string) (*conn, error) {
 	if version == 0 {
 		err = writer.db.Exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
 	}
-	err = errors.Join(err, writer.db.Exec("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608"))
+	// A WAL of about 1 MB leaves a nearly full disk to the database, which must grow for a checkpoint to succeed.
+	err = errors.Join(err, writer.db.Exec("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA journal_size_limit = 2097152"))
 	if err == nil && version < len(migrations) {
 		err = writer.transaction("BEGIN IMMEDIATE", func(c *conn) error { return s.migrate(c, migrations) })
 	}

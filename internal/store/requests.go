@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	api "github.com/h2c/h2c/generated/inbox"
 )
 
@@ -20,8 +22,8 @@ func (c *conn) awaitsAnswer(task int64) (bool, error) {
 	return found != 0, err
 }
 
-func (c *conn) addRequests(seq int64, task *api.Task) error {
-	task.Pending, task.Denied, task.Approved = []api.PermissionRequest{}, []api.Decision{}, []api.Decision{}
+func (c *conn) addRequests(seq int64, task *api.Task, latest int64) (err error) {
+	task.Pending = []api.PermissionRequest{}
 	if task.Status == api.StatusWaiting {
 		err := c.entries(func(entry Entry) error {
 			task.Pending = append(task.Pending, *entry.Event.PermissionRequest)
@@ -33,18 +35,27 @@ func (c *conn) addRequests(seq int64, task *api.Task) error {
 			return err
 		}
 	}
+	if task.Approved, err = c.decisions(seq, kindApproved, latest); err != nil {
+		return err
+	}
+	task.Denied, err = c.decisions(seq, kindDenied, latest)
+	return err
+}
 
-	return c.entries(func(entry Entry) error {
+// decisions returns the latest of a kind, oldest first, or all for 0.
+func (c *conn) decisions(task int64, kind string, latest int64) ([]api.Decision, error) {
+	decisions := []api.Decision{}
+	err := c.entries(func(entry Entry) error {
 		decision := *entry.Event.Decision
 		decision.UpdatedInput = nil // it may be a whole file, and the event has it
-		switch {
-		case decision.Behavior == api.BehaviorDeny:
-			task.Denied = append(task.Denied, decision)
-		case decision.By == api.DecisionByCaller:
-			task.Approved = append(task.Approved, decision)
+		if decisions = append(decisions, decision); int64(len(decisions)) == latest {
+			return errEnough
 		}
 		return nil
-	}, "SELECT task, seq, kind, data FROM events INDEXED BY decisions WHERE task = ? AND kind = 'decision' ORDER BY seq", seq)
+	}, `SELECT task, seq, kind, data FROM events INDEXED BY decisions
+		WHERE task = ? AND kind = '`+kind+`' ORDER BY seq DESC`, task)
+	slices.Reverse(decisions)
+	return decisions, err
 }
 
 // Request returns one of a task's requests and the decision on it. Either is nil if there is none.

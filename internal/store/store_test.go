@@ -65,7 +65,7 @@ func TestAnySpanOfALongText(t *testing.T) {
 	text := built.String()
 	create(t, s, "a", text)
 	for line := range strings.SplitAfterSeq(text, "777") {
-		sandbox.Must(t, s.Append("a", events(chunk(line))))
+		sandbox.Must(t, s.Append("a", events(chunk(line), api.Event{Notice: &api.Notice{Message: "no text"}})))
 	}
 
 	for range 100 {
@@ -170,10 +170,38 @@ func TestDamageInTheMiddleIsAnErrorAndNoWrongAnswer(t *testing.T) {
 	sandbox.Must(t, os.WriteFile(path, file, 0o600))
 
 	err = Visit(path, func(s *Store) error {
-		_, err := s.Task("a", 0)
+		_, err := s.Task("a", Limit{})
 		return err
 	})
 	if !errors.Is(err, api.ErrStorage) || !strings.Contains(err.Error(), "damaged") {
 		t.Error(err)
+	}
+}
+
+func TestALimitKeepsTheLatestDecisionsOfEachKind(t *testing.T) {
+	s := newStore(t)
+	create(t, s, "a", "")
+	decide := func(tool string, by api.DecisionBy, behavior api.Behavior) api.Event {
+		return api.Event{Decision: &api.Decision{ToolName: tool, By: by, Behavior: behavior}}
+	}
+	sandbox.Must(t, s.Append("a", events(
+		decide("a", api.DecisionByExpiry, api.BehaviorDeny),
+		decide("b", api.DecisionByCaller, api.BehaviorAllow),
+		decide("c", api.DecisionByCaller, api.BehaviorAllow),
+		decide("d", api.DecisionByCaller, api.BehaviorDeny),
+		decide("e", api.DecisionByCaller, api.BehaviorAllow),
+		decide("f", api.DecisionByMode, api.BehaviorAllow),
+	)))
+	tools := func(decisions []api.Decision) (names string) {
+		for _, decision := range decisions {
+			names += decision.ToolName
+		}
+		return names
+	}
+	for latest, want := range []string{"bce ad", "e d", "ce ad"} {
+		task, err := s.Task("a", Limit{Decisions: int64(latest)})
+		if got := tools(task.Approved) + " " + tools(task.Denied); err != nil || got != want {
+			t.Errorf("the latest %d: got %q, %v; want %q", latest, got, err, want)
+		}
 	}
 }

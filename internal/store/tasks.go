@@ -202,7 +202,7 @@ func (c *conn) records(sql string, args ...any) (records []Record, err error) {
 
 func scanRecord(r row) (Record, error) {
 	record := Record{Seq: r.ColumnInt64(0), Holder: r.ColumnText(3)}
-	if err := record.Task.UnmarshalJSON([]byte(r.ColumnText(1))); err != nil {
+	if err := record.Task.UnmarshalJSON(r.ColumnRawText(1)); err != nil {
 		return record, damaged(err)
 	}
 	return record, damaged(json.Unmarshal(r.ColumnRawText(2), &record.Job))

@@ -79,7 +79,10 @@ func (c *conn) text(task int64, part Part, span Span) (string, bool, error) {
 
 	var err error
 	if part == Partial {
-		err = c.query(collect, "SELECT data FROM events WHERE task = ? AND kind = 'chunk' ORDER BY seq", task)
+		var after int64
+		if after, skip, err = c.seekChunk(task, span.Offset); err == nil {
+			err = c.query(collect, "SELECT data FROM events WHERE task = ? AND seq > ? AND kind = 'chunk' ORDER BY seq", task, after)
+		}
 	} else {
 		skip %= pieceSize
 		err = c.query(collect, "SELECT body FROM texts WHERE task = ? AND part = ? AND piece >= ? ORDER BY piece",
@@ -88,18 +91,50 @@ func (c *conn) text(task int64, part Part, span Span) (string, bool, error) {
 	return Span{Length: span.Length}.Of(text.String()), found || span.Offset > 0, err
 }
 
-// Task returns everything about a task, with the first limit bytes of its result and partial text, or all for 0.
-func (s *Store) Task(id string, limit int64) (task api.Task, err error) {
+// seekChunk finds an offset into Partial: it lies so many bytes into the chunks after a Seq.
+// It bisects the log, since an index would slow every write down.
+func (c *conn) seekChunk(task, offset int64) (after, skip int64, err error) {
+	if offset == 0 {
+		return 0, 0, nil
+	}
+	skip = offset
+	last, err := c.logLength(task)
+	for err == nil && after < last {
+		middle := (after + last + 1) / 2
+		var said int64
+		if said, err = c.number("SELECT said FROM events WHERE task = ? AND seq = ?", task, middle); said <= offset {
+			after, skip = middle, offset-said
+		} else {
+			last = middle - 1
+		}
+	}
+	return after, skip, err
+}
+
+// A Limit bounds what is read of a task. Zero means all.
+type Limit struct {
+	Bytes     int64 // the first, of its result and of its partial text
+	Decisions int64 // the latest, of those approved and of those denied
+}
+
+// Task returns everything about a task, up to a limit.
+func (s *Store) Task(id string, limit Limit) (task api.Task, err error) {
 	err = s.read(func(c *conn) error {
-		record, err := c.record(id)
+		var seq int64
+		err := c.query(func(r row) error {
+			seq = r.ColumnInt64(0)
+			return damaged(task.UnmarshalJSON(r.ColumnRawText(1)))
+		}, "SELECT seq, record FROM tasks WHERE id = ?", id)
 		if err != nil {
 			return err
 		}
-		task = record.Task
-		if err := c.addRequests(record.Seq, &task); err != nil {
+		if seq == 0 {
+			return notFound(id)
+		}
+		if err := c.addRequests(seq, &task, limit.Decisions); err != nil {
 			return err
 		}
-		return c.addTexts(record.Seq, &task, Span{Length: limit})
+		return c.addTexts(seq, &task, Span{Length: limit.Bytes})
 	})
 	return task, err
 }

@@ -19,11 +19,12 @@ CREATE TABLE events (
     position INTEGER PRIMARY KEY AUTOINCREMENT, -- among the events of all tasks
     task     INTEGER NOT NULL,
     seq      INTEGER NOT NULL,                  -- within the task, from 1
-    kind     TEXT NOT NULL,                     -- chunk, request, decision, final or other
+    kind     TEXT NOT NULL,                     -- chunk, request, approved, denied, final or other
+    said     INTEGER NOT NULL,                  -- bytes in the task's chunks, up to and including this event
     data     TEXT NOT NULL,                     -- a chunk's text, or an Event of inbox.yaml
     UNIQUE (task, seq)
 ) STRICT;
-CREATE INDEX decisions ON events (task, seq) WHERE kind = 'decision';
+CREATE INDEX decisions ON events (task, kind, seq) WHERE kind = 'approved' OR kind = 'denied';
 CREATE INDEX milestones ON events (position) WHERE kind IN ('request', 'final');
 
 CREATE TABLE requests (
