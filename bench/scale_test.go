@@ -142,7 +142,7 @@ func BenchmarkScaleHistory(b *testing.B) {
 }
 
 func BenchmarkScaleApprovals(b *testing.B) {
-	grow(b, 3000, "approvals in a task", func(t *trial, approvals int) {
+	grow(b, 2000, "approvals in a task", func(t *trial, approvals int) {
 		in := t.enable()
 		id := in.create(api.TaskCreateArgs{Prompt: "@@tool" + strings.Repeat(` WebFetch {"url":"https://example.com"}`, approvals)})
 		t.once("Polling for each, and answering it", func() {

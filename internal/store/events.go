@@ -78,11 +78,11 @@ func (c *conn) logLength(task int64) (int64, error) {
 }
 
 func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error {
-	var seq, said int64
-	err := c.query(func(r row) error {
-		seq, said = r.ColumnInt64(0), r.ColumnInt64(1)
-		return nil
-	}, "SELECT seq, said FROM events WHERE task = ? ORDER BY seq DESC LIMIT 1", task)
+	seq, err := c.logLength(task)
+	if err != nil {
+		return err
+	}
+	said, err := c.number("SELECT max(said) FROM events WHERE task = ? AND said IS NOT NULL", task)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,8 @@ func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error
 			}
 			data = ""
 		}
-		err := c.exec("INSERT INTO events (task, seq, kind, said, data) VALUES (?, ?, ?, ?, ?)", task, seq, kind, said, data)
+		err := c.exec("INSERT INTO events (task, seq, kind, said, data) VALUES (?1, ?2, ?3, iif(?3 = 'chunk', ?4, NULL), ?5)",
+			task, seq, kind, said, data)
 		if err == nil {
 			err = c.track(task, entries[i])
 		}

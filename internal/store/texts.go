@@ -64,13 +64,10 @@ func (s *Store) Text(id string, part Part, span Span) (text string, found bool, 
 func (c *conn) text(task int64, part Part, span Span) (string, bool, error) {
 	var text strings.Builder
 	found := part == Partial
-	skip := span.Offset
 	collect := func(r row) error {
 		found = true
-		piece := r.ColumnRawBlob(0)
-		skipped := min(skip, int64(len(piece)))
-		skip -= skipped
-		text.Write(piece[skipped:])
+		start, piece := r.ColumnInt64(0), r.ColumnRawBlob(1)
+		text.Write(piece[min(max(0, span.Offset-start), int64(len(piece))):])
 		if span.Length > 0 && int64(text.Len()) >= span.Length {
 			return errEnough
 		}
@@ -79,36 +76,12 @@ func (c *conn) text(task int64, part Part, span Span) (string, bool, error) {
 
 	var err error
 	if part == Partial {
-		var after int64
-		if after, skip, err = c.seekChunk(task, span.Offset); err == nil {
-			err = c.query(collect, "SELECT data FROM events WHERE task = ? AND seq > ? AND kind = 'chunk' ORDER BY seq", task, after)
-		}
+		err = c.query(collect, "SELECT said - octet_length(data), data FROM events WHERE task = ? AND said > ? ORDER BY said", task, span.Offset)
 	} else {
-		skip %= pieceSize
-		err = c.query(collect, "SELECT body FROM texts WHERE task = ? AND part = ? AND piece >= ? ORDER BY piece",
-			task, string(part), span.Offset/pieceSize)
+		err = c.query(collect, "SELECT piece * ?, body FROM texts WHERE task = ? AND part = ? AND piece >= ? ORDER BY piece",
+			pieceSize, task, string(part), span.Offset/pieceSize)
 	}
 	return Span{Length: span.Length}.Of(text.String()), found || span.Offset > 0, err
-}
-
-// seekChunk finds an offset into Partial: it lies so many bytes into the chunks after a Seq.
-// It bisects the log, since an index would slow every write down.
-func (c *conn) seekChunk(task, offset int64) (after, skip int64, err error) {
-	if offset == 0 {
-		return 0, 0, nil
-	}
-	skip = offset
-	last, err := c.logLength(task)
-	for err == nil && after < last {
-		middle := (after + last + 1) / 2
-		var said int64
-		if said, err = c.number("SELECT said FROM events WHERE task = ? AND seq = ?", task, middle); said <= offset {
-			after, skip = middle, offset-said
-		} else {
-			last = middle - 1
-		}
-	}
-	return after, skip, err
 }
 
 // A Limit bounds what is read of a task. Zero means all.

@@ -20,10 +20,11 @@ CREATE TABLE events (
     task     INTEGER NOT NULL,
     seq      INTEGER NOT NULL,                  -- within the task, from 1
     kind     TEXT NOT NULL,                     -- chunk, request, approved, denied, final or other
-    said     INTEGER NOT NULL,                  -- bytes in the task's chunks, up to and including this event
+    said     INTEGER,                           -- of a chunk: the bytes in it and the task's earlier ones
     data     TEXT NOT NULL,                     -- a chunk's text, or an Event of inbox.yaml
     UNIQUE (task, seq)
 ) STRICT;
+CREATE INDEX chunks ON events (task, said) WHERE said IS NOT NULL;
 CREATE INDEX decisions ON events (task, kind, seq) WHERE kind = 'approved' OR kind = 'denied';
 CREATE INDEX milestones ON events (position) WHERE kind IN ('request', 'final');
 
