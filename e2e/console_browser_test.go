@@ -212,6 +212,10 @@ func (p *tab) press(name string) {
 	p.until("window.aim = await person.aimsAt(%s)", name)
 	at := evaluate[[]float64](p, "window.aim")
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	if !evaluate[bool](p, "person.hit") {
+		p.t.Logf("%q moved from under the pointer", name)
+		p.press(name)
+	}
 }
 
 // fill replaces the text of a field.

@@ -19,6 +19,8 @@ window.person = {
 
   async aimsAt(name) {
     const control = person.finds(name);
+    person.hit = false;
+    control?.addEventListener("click", () => (person.hit = true), { once: true });
     control?.scrollIntoView({ block: "center" });
     await nextFrame();
     await nextFrame();
