@@ -78,10 +78,11 @@ func TestEveryClientWorksAgainstTheHub(t *testing.T) {
 	want(t, "the same task", f.create("once", "idempotency_key", "k"), first)
 	f.refused("/v1/task/create", body("prompt", "once", "idempotency_key", "k", "label", "gpu"), 409, "conflict")
 	f.done(first)
+	wantText(t, f.run("tasks"), "[shop on laptop] once")
 	wantText(t, f.run("prune", "--older-than", "0"), "Removed 2 tasks")
 }
 
-func TestLargeTextsCrossTheHubAndAreNotKeptTwice(t *testing.T) {
+func TestLargeTextsCrossTheHub(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t)
 	u := f.join(newStandInUser(t).repository(), "laptop")

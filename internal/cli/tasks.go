@@ -38,7 +38,11 @@ func (a *app) tasks() *cobra.Command {
 			if task.Usage != nil {
 				cost = fmt.Sprintf("$%.4f", task.Usage.TotalCostUSD)
 			}
-			rows = append(rows, []string{task.ID, status, time.UnixMilli(task.Created).Format(time.DateTime), cost, fmt.Sprintf("%.60s", task.Title)})
+			title := fmt.Sprintf("%.60s", task.Title)
+			if task.Project != "" {
+				title = fmt.Sprintf("[%s] %s", strings.TrimSuffix(task.Project+" on "+task.Node, " on "), title)
+			}
+			rows = append(rows, []string{task.ID, status, time.UnixMilli(task.Created).Format(time.DateTime), cost, title})
 		}
 		text := table(rows)
 		if page.NextCursor != nil {

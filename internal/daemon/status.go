@@ -30,7 +30,7 @@ func (d *daemon) status() generated.Status {
 		note("The tasks cannot be counted: %v", err)
 	}
 	if own := d.Project.DerivedPort(); settings.Port == 0 && int(status.Port) != own {
-		note("Port %d was taken, so this project has moved to port %d.", own, status.Port)
+		note("Port %d was taken, so it has moved to port %d.", own, status.Port)
 	}
 	d.work.Describe(&status)
 	return status

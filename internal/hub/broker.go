@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
 	"crypto/tls"
 	"errors"
@@ -155,6 +156,19 @@ func (b *broker) splice(outer *tls.Conn) {
 		inner.Close()
 	}()
 	_, _ = io.Copy(outer, inner)
+}
+
+// mend replaces a stream of the built-in server that has failed a write, as on a
+// full disk, for it would never take another. The Ledger makes up for its contents.
+func (b *broker) mend(ctx context.Context, hub string) (err error) {
+	for _, lane := range lanes() {
+		name := lane.Stream(hub)
+		if b.server != nil && b.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: name}).Error != "" {
+			_ = b.js.DeleteStream(ctx, name) // the last attempt may have got this far
+			err = errors.Join(err, lane.Prepare(ctx, b.js, hub))
+		}
+	}
+	return err
 }
 
 // expel closes the connections that were made with a credential.

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -210,16 +209,27 @@ func TestANodeThatOutrunsTheHubHoldsUpOnlyItself(t *testing.T) {
 	want(t, "text", len(*r.ended(flooded).Partial), reports)
 }
 
+func TestACancelOutlivesTheStreamThatHeldIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	p := r.node("laptop")
+	id := p.holding()
+	p.beat(relay.Beat{Last: true})
+	want(t, "unreachable", errors.Is(r.Cancel(t.Context(), id), api.ErrNodeUnreachable), true)
+
+	sandbox.Must(t, r.broker.js.DeleteStream(t.Context(), relay.Orders.Stream(r.id)))
+	want(t, "cancelled", p.beat(relay.Beat{First: true}).Cancelled, []string{id})
+}
+
 func TestARevokedNodeIsCutOffAndLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	p := r.node("laptop")
 	id := p.holding()
 	conn := bare(t, p.Credential)
+	p.beat(relay.Beat{Last: true})
 	p.Close()
-	gone, cancel := context.WithTimeout(t.Context(), time.Second)
-	defer cancel()
-	want(t, "an order waits", errors.Is(r.Cancel(gone, id), api.ErrNodeUnreachable), true)
+	want(t, "an order waits", errors.Is(r.Cancel(t.Context(), id), api.ErrNodeUnreachable), true)
 
 	sandbox.Must(t, r.revoke("laptop"))
 	want(t, "failure", r.task(id).Failure, api.FailureLost)

@@ -23,10 +23,11 @@ type entry struct {
 	asked   map[string]time.Time // when each pending request came
 
 	// These change under both writing and Hub.mu.
-	holder   *member
-	received int64 // how many of the node's entries the hub has had
-	lost     bool
-	closed   bool
+	holder    *member
+	received  int64 // how many of the node's entries the hub has had
+	lost      bool
+	cancelled bool // its node has been told to stop it
+	closed    bool
 
 	offeredTo *member // guarded by Hub.mu
 }

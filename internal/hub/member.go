@@ -156,7 +156,9 @@ func (h *Hub) beat(m *member, beat relay.Beat) relay.Ledger {
 
 	ledger := relay.Ledger{Owed: map[string]int64{}, Wanted: m.wanted, Interval: h.beatInterval()}
 	for id, e := range m.held {
-		ledger.Owed[id] = e.received
+		if ledger.Owed[id] = e.received; e.cancelled {
+			ledger.Cancelled = append(ledger.Cancelled, id)
+		}
 	}
 	return ledger
 }

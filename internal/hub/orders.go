@@ -22,7 +22,7 @@ func (h *Hub) Cancel(ctx context.Context, id string) error {
 		patience, cancel := context.WithTimeout(ctx, relay.Patience)
 		defer cancel()
 		if err := holder.line.Send(patience, relay.Orders, relay.Order{TaskID: id, Cancel: true}); err != nil {
-			return api.ErrNodeUnreachable.Errorf("the node %s cannot be told to stop %s (%w); try again", holder.name(), id, err)
+			return api.ErrNodeUnreachable.Errorf("the node %s may not have been told to stop %s (%w); try again", holder.name(), id, err)
 		}
 		if !h.isOnline(holder) {
 			cancel()
@@ -49,6 +49,7 @@ func (h *Hub) withdraw(id string) (holder *member, err error) {
 	}
 	defer e.writing.Unlock()
 	if e.holder != nil {
+		h.with(func() { e.cancelled = true })
 		return e.holder, nil
 	}
 	return nil, h.conclude(e, task.Cancelled())

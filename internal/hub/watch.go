@@ -11,7 +11,8 @@ import (
 func (h *Hub) watch() {
 	interval := h.beatInterval() / 4
 	defer func() { h.complain(h.saveRoster(), "saving the nodes' last contact") }()
-	for ticks, minutes := time.Tick(interval), time.Tick(time.Minute); ; {
+	ticks, seconds, minutes := time.Tick(interval), time.Tick(2*time.Second), time.Tick(time.Minute)
+	for {
 		select {
 		case <-ticks:
 			// Counting ticks, a hub that was asleep or cut off blames no node for it.
@@ -19,6 +20,8 @@ func (h *Hub) watch() {
 				h.checkMembers(interval)
 			}
 			h.expire()
+		case <-seconds:
+			h.complain(h.broker.mend(h.alive, h.id), "replacing a stream")
 		case <-minutes:
 			h.complain(h.saveRoster(), "saving the nodes' last contact")
 		case <-h.alive.Done():

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,15 +23,19 @@ func (s *session) obey(order relay.Order) error {
 		}
 		return s.beat(relay.Beat{Offer: id})
 	case order.Cancel:
-		ours, err := s.take(id, true)
-		if ours {
-			s.helpers.Go(func() { _ = s.Cancel(s.ctx, id) }) // the hub reads the outcome in the task's log
-		}
-		return err
+		return s.cancel(id)
 	case order.Answer != nil:
 		s.help(func() error { return s.answer(*order.Answer) })
 	}
 	return nil
+}
+
+func (s *session) cancel(id string) error {
+	ours, err := s.take(id, true)
+	if ours {
+		s.helpers.Go(func() { _ = s.Cancel(s.ctx, id) }) // the hub reads the outcome in the task's log
+	}
+	return err
 }
 
 func (s *session) answer(decided relay.Decided) error {
@@ -103,7 +108,8 @@ func (s *session) submit(request task.Request) error {
 			return api.ErrNotFound.Errorf("this conversation was last used on the node itself, so it is not the hub's to continue")
 		}
 	}
-	_, err := s.Submit(s.ctx, request)
+	// A link that breaks meanwhile must not pass for a refusal.
+	_, err := s.Submit(context.WithoutCancel(s.ctx), request)
 	return err
 }
 

@@ -111,6 +111,11 @@ func (s *session) beat(beat relay.Beat) error {
 			s.dismiss(id, c)
 		}
 	}
+	for _, id := range ledger.Cancelled { // first, so that none of them starts
+		if err := s.cancel(id); err != nil {
+			return err
+		}
+	}
 	for id, received := range ledger.Owed {
 		if err := s.keepUp(id, received); err != nil {
 			return err

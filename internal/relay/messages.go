@@ -62,9 +62,10 @@ type Beat struct {
 
 // A Ledger answers a Beat.
 type Ledger struct {
-	Owed     map[string]int64 `json:"owed"` // the node's tasks whose end the hub lacks, with how many events it has
-	Wanted   bool             `json:"wanted,omitempty"`
-	Interval time.Duration    `json:"interval"` // until the next Beat
+	Owed      map[string]int64 `json:"owed"`                // the node's tasks whose end the hub lacks, with how many events it has
+	Cancelled []string         `json:"cancelled,omitempty"` // those of them that are to stop
+	Wanted    bool             `json:"wanted,omitempty"`
+	Interval  time.Duration    `json:"interval"` // until the next Beat
 }
 
 // A Claim asks for a task that was offered, or for more of its prompt. Repeating it is harmless.
