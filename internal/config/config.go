@@ -84,7 +84,7 @@ func (s *Settings) Flags() *pflag.FlagSet {
 		string(api.ModeReadOnly), string(api.ModeBypass),
 	}
 
-	flags.Var(integer(&s.Port, 0, 65535), "port", "the port to listen on (default: derived from the project's path)")
+	flags.Var(integer(&s.Port, 0, 65535), "port", "the port to listen on (default: derived from the project's path; 9190 for a hub)")
 	flags.Var(address(&s.Listen), "listen", "the IP address to listen on; 0.0.0.0 is every network")
 	flags.Var(onOff(&s.TLS), "tls", "whether to speak TLS beyond loopback")
 	flags.Var(path(&s.TLSCert), "tls-cert", "your own certificate, in place of a self-signed one")

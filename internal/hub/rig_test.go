@@ -65,7 +65,7 @@ func (r *rig) submit(args api.TaskCreateArgs) string {
 
 func (r *rig) task(id string) api.Task {
 	r.t.Helper()
-	found, err := r.Store.Task(id, 0)
+	found, err := r.Store.Task(id, store.Limit{})
 	sandbox.Must(r.t, err)
 	return found
 }
