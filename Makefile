@@ -35,7 +35,7 @@ e2e: $(NPM_TOOLS)
 	$(WITH_TOOLS) $(TEST) -tags e2e -count 1 -timeout 30m ./e2e
 
 soak:
-	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200
+	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200 -tasks 1000
 
 # ROWS picks benchmarks by name, as in `make bench ROWS='Poll|Start'`.
 ROWS := .
@@ -46,7 +46,7 @@ lint: $(NPM_TOOLS)
 	golangci-lint run ./...
 	cd bench && golangci-lint run ./... && go vet ./...
 	for os in linux darwin windows; do GOOS=$$os go vet ./... && GOOS=$$os go vet -tags e2e,dist ./e2e || exit; done
-	$(WITH_TOOLS) biome ci .
+	$(WITH_TOOLS) biome ci --error-on-warnings .
 	$(WITH_TOOLS) tsc -p internal/console
 
 generated-check:

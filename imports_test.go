@@ -10,7 +10,7 @@ import (
 const module = "github.com/h2c/h2c"
 
 // layers are in the one direction that imports may run.
-var layers = []string{"cmd", "internal/hubcli", "internal/cli", "handlers", "internal", "plugin", "generated", "gen"}
+var layers = []string{"cmd", "internal/cli", "handlers", "internal", "plugin", "generated", "gen"}
 
 func layerOf(pkg string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(pkg+"/", module+"/"+layer+"/") })

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=gen/spec.schema.json
 # The task API. Each operation becomes a REST route, an MCP tool, an OpenAPI entry and a client method.
 # After an edit, run `go generate ./...`.
 server:

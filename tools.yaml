@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=gen/spec.schema.json
 # What Claude Code sees of h2c. After an edit, run `go generate ./...`.
 server:
   name: h2c

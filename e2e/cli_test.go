@@ -120,7 +120,7 @@ func TestDetachWaitApproveDenyAndCancel(t *testing.T) {
 func TestRunAsksAtATerminal(t *testing.T) {
 	t.Parallel()
 	u := newStandInUser(t)
-	c := u.enable()
+	u.enable()
 	question := tool("AskUserQuestion", object{"questions": []object{{"question": "Which?", "options": []object{{"label": "Red"}, {"label": "Teal"}}}}})
 	cmd := u.command("run", u.write("yes.txt", "a\u200bb")+u.write("no.txt", "x")+u.write("phone.txt", "x")+question)
 	keyboard, shown := u.onTerminal(cmd)
@@ -135,7 +135,7 @@ func TestRunAsksAtATerminal(t *testing.T) {
 	shown.await("Allow Write?", 2)
 	press("y\n")
 	shown.await("Allow Write?", 3)
-	c = u.enable("--hosts", "example.com") // which drops every connection
+	c := u.enable("--hosts", "example.com") // which drops every connection
 	press("n, wrong name\n")
 	shown.await("Allow Write?", 4)
 	c.answer(c.asked(c.list("").Tasks[0].ID), "allow")

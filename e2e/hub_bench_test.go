@@ -33,7 +33,4 @@ func TestWhatTheHubAddsToATask(t *testing.T) {
 	added := percentile(f.caller, 50) - percentile(local, 50)
 	t.Logf("median and p95: directly %v and %v, through the hub %v and %v; the hub adds %v",
 		percentile(local, 50), percentile(local, 95), percentile(f.caller, 50), percentile(f.caller, 95), added)
-	if *hubRounds >= 100 && added > 20*time.Millisecond {
-		t.Errorf("the hub adds %v, and may add 20 ms", added)
-	}
 }

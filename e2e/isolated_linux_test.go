@@ -88,6 +88,11 @@ func TestPlainHTTPAndOwnCertificatesAreExplicit(t *testing.T) {
 	wantText(t, c.url, "http://"+lanAddress)
 	wantText(t, u.status().Access, "TLS is off")
 	c.ok("/v1/tasks", "")
+	wantText(t, u.enable("--lan").url, "https://")
+
+	u.Run("sh", "-ec", "ip address flush dev lan; ip address add 10.98.0.1/24 dev lan")
+	wantText(t, u.status().URL, "10.98.0.1")
+	u.h2c("tasks")
 }
 
 func TestThePersonCanConsentToOpeningTheInbox(t *testing.T) {

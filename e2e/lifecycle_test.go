@@ -99,6 +99,19 @@ func TestInboxLivesAsLongAsOneOfItsWindows(t *testing.T) {
 	}
 }
 
+func TestAWindowHoldsTheInboxThatReplacesItsOwn(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	u.window().enable().kill()
+	second := u.window()
+	c := second.enable()
+	second.close()
+	// By its end, an inbox that nobody held would be refusing tasks.
+	sandbox.Eventually(t, "it takes a task", func() bool { return c.send("/v1/task/create", body("prompt", "@@say 20 100 x")).status == 200 })
+	c.done(c.list("").Tasks[0].ID)
+	c.done(c.create("still open"))
+}
+
 func TestBusyInboxFinishesWhatItAcceptedAfterItsWindowCloses(t *testing.T) {
 	t.Parallel()
 	u := newStandInUser(t)
@@ -166,8 +179,9 @@ func TestNothingInTheProjectConfiguresTheInbox(t *testing.T) {
 		u.Write(name, "max_concurrent: none")
 	}
 	u.enable()
-	u.h2c("disable")
 	u.Write("~/.h2c/config.yaml", "warm: 0\nmax_concurrent: none")
+	wantText(t, u.h2c("enable"), "config.yaml has changed")
+	u.h2c("disable")
 	u.refused("config.yaml:2: max_concurrent", "enable")
 }
 

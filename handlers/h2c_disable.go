@@ -23,6 +23,7 @@ func (h *Handlers) H2CDisable(ctx context.Context, _ generated.H2CDisableArgs) (
 	if err != nil && !errors.Is(err, control.ErrStopped) {
 		return result, nil, err
 	}
+	h.letGo()
 	result = generated.H2CDisableResult{
 		Status: generated.H2CDisableResultStatusDisabled, Project: p.Dir, WasRunning: err == nil, Interrupted: reply.Interrupted,
 	}

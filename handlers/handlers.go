@@ -5,7 +5,6 @@ package handlers
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"github.com/h2c/h2c/gen/toolserver"
@@ -23,8 +22,8 @@ type Handlers struct {
 	Shell    bool             // a person's command is calling, so an inbox outlives this process
 	Settings config.Overrides // for an inbox that gets enabled
 
-	mu    sync.Mutex // held while the inbox is being started or stopped
-	lease io.Closer
+	mu      sync.Mutex // held while the inbox is being started or stopped
+	release func()     // of the lease on the inbox, if there is one
 }
 
 var _ generated.Handlers = (*Handlers)(nil)
@@ -75,13 +74,17 @@ func (h *Handlers) open(ctx context.Context, p project.Project, settings config.
 	if h.Shell {
 		request.Op = control.OpPin
 	}
-	reply, lease, err := control.Open(ctx, p, request)
+	reply, release, err := control.Open(ctx, p, request)
 	if err != nil {
 		return generated.Status{}, err
 	}
-	if h.lease != nil {
-		h.lease.Close()
-	}
-	h.lease = lease
+	h.letGo()
+	h.release = release
 	return reply.Annotated(), nil
+}
+
+func (h *Handlers) letGo() {
+	if h.release != nil {
+		h.release()
+	}
 }

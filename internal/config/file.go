@@ -31,9 +31,17 @@ type section struct {
 	Settings map[string]yaml.Node `yaml:",inline"`
 }
 
+const fileName = "config.yaml"
+
+// Text returns the file as it is now, to tell when it changes.
+func Text(h home.Dir) string {
+	text, _ := os.ReadFile(h.Path(fileName))
+	return string(text)
+}
+
 // readFile applies the top of the file, then the section of what is in dir.
 func (s *Settings) readFile(h home.Dir, dir string) error {
-	file := h.Path("config.yaml")
+	file := h.Path(fileName)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"net"
 	"os"
 	"time"
 
@@ -24,7 +24,7 @@ func Ask(ctx context.Context, p project.Project, request Request) (Reply, error)
 	return reply, err
 }
 
-func exchange(ctx context.Context, p project.Project, request Request) (reply Reply, connection io.Closer, err error) {
+func exchange(ctx context.Context, p project.Project, request Request) (reply Reply, connection net.Conn, err error) {
 	conn, err := dial(p)
 	if err != nil {
 		return reply, nil, ErrStopped

@@ -17,11 +17,17 @@ import (
 const Ready = "ready"
 
 // Open sends an OpPin or OpLease to the project's inbox, and starts one first if
-// need be. A lease lasts until it is closed or this process ends.
-func Open(ctx context.Context, p project.Project, request Request) (reply Reply, lease io.Closer, err error) {
+// need be. A lease lasts until release is called or this process ends.
+func Open(ctx context.Context, p project.Project, request Request) (reply Reply, release func(), err error) {
 	for range 3 { // an inbox that is there may be just leaving
-		if reply, lease, err = exchange(ctx, p, request); !errors.Is(err, ErrStopped) {
-			return reply, lease, err
+		reply, conn, err := exchange(ctx, p, request)
+		switch {
+		case err == nil && request.Op == OpLease:
+			return reply, hold(p, conn), nil
+		case err == nil:
+			return reply, func() {}, conn.Close()
+		case !errors.Is(err, ErrStopped):
+			return reply, nil, err
 		}
 		if err := spawn(ctx, p, request); err != nil {
 			return reply, nil, err

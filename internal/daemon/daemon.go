@@ -44,11 +44,12 @@ type Options struct {
 
 type daemon struct {
 	Options
-	build    control.Build
-	store    *store.Store
-	work     Work
-	lifetime *lifetime
-	visits   visits
+	configText string // at the start
+	build      control.Build
+	store      *store.Store
+	work       Work
+	lifetime   *lifetime
+	visits     visits
 
 	stop        context.CancelFunc
 	stopping    <-chan struct{}
@@ -74,6 +75,7 @@ func Run(ctx context.Context, options Options) error {
 
 func (d *daemon) run(ctx context.Context) (err error) {
 	p := d.Project
+	d.configText = config.Text(p.Home)
 	if d.settings, err = config.Load(p.Home, p.Dir, d.Overrides); err != nil {
 		return err
 	}

@@ -72,6 +72,9 @@ func (d *daemon) reconfigure(changes config.Overrides) error {
 	defer d.mu.Unlock()
 	overrides := config.Overrides{}
 	maps.Copy(overrides, d.Overrides)
+	if listen, moves := changes["listen"]; moves && listen != overrides["listen"] {
+		delete(overrides, "tls") // plain HTTP was asked for on another network
+	}
 	for name, value := range changes {
 		if old, had := overrides[name]; (!had || old != value) && !config.IsNetworkSetting(name) {
 			return fmt.Errorf("the inbox is already running, and --%s cannot change now; run `h2c disable` first", name)

@@ -19,7 +19,7 @@ func (d *daemon) status() generated.Status {
 	queue := d.work.State()
 	status := generated.Status{
 		Running: true, Project: d.Project.Dir, Version: control.Version, PID: int64(os.Getpid()),
-		URL: front.URL(), Port: int64(front.Address.Port()), Fingerprint: front.Fingerprint,
+		URL: front.URL(), Port: int64(front.Port), Fingerprint: front.Fingerprint,
 		Access: whoGetsIn(d.Project, settings), Lifetime: d.lifetime.describe(),
 		Login: queue.Login, Paused: queue.Paused, LastClient: d.visits.last(),
 	}
@@ -31,6 +31,9 @@ func (d *daemon) status() generated.Status {
 	}
 	if own := d.Project.DerivedPort(); settings.Port == 0 && int(status.Port) != own {
 		note("Port %d was taken, so it has moved to port %d.", own, status.Port)
+	}
+	if config.Text(d.Project.Home) != d.configText {
+		note("~/.h2c/config.yaml has changed since this started, and counts only after a restart.")
 	}
 	d.work.Describe(&status)
 	return status

@@ -33,9 +33,10 @@ type Options struct {
 
 // A Front is a running HTTP server.
 type Front struct {
-	Address     netip.AddrPort // where callers find it
-	Fingerprint string         // of its certificate, if it speaks TLS
+	Port        int
+	Fingerprint string // of its certificate, if it speaks TLS
 
+	listen   netip.Addr
 	listener net.Listener
 	server   *http.Server
 	hangUp   context.CancelFunc
@@ -45,7 +46,8 @@ type Front struct {
 func Serve(listener net.Listener, options Options) (*Front, error) {
 	requests, hangUp := context.WithCancel(context.Background())
 	f := &Front{
-		Address:  netip.AddrPortFrom(Reachable(options.Settings.Listen), uint16(listener.Addr().(*net.TCPAddr).Port)),
+		Port:     listener.Addr().(*net.TCPAddr).Port,
+		listen:   options.Settings.Listen,
 		listener: listener,
 		hangUp:   hangUp,
 		server: &http.Server{
@@ -127,12 +129,13 @@ func forReaders(next http.Handler) http.Handler {
 	})
 }
 
-// URL is the Front's address as a caller would write it.
+// URL is the Front's address as a caller would write it now: a laptop's changes.
 func (f *Front) URL() string {
+	address := netip.AddrPortFrom(Reachable(f.listen), uint16(f.Port)).String()
 	if f.Fingerprint != "" {
-		return "https://" + f.Address.String()
+		return "https://" + address
 	}
-	return "http://" + f.Address.String()
+	return "http://" + address
 }
 
 // Refuse closes the port. Requests in progress go on.

@@ -1,0 +1,39 @@
+package control
+
+import (
+	"context"
+	"io"
+	"net"
+	"time"
+
+	"github.com/h2c/h2c/internal/project"
+)
+
+// hold keeps a lease until release is called. If the inbox dies, it starts no
+// other, but takes a lease on the next one that somebody does start.
+func hold(p project.Project, conn net.Conn) (release func()) {
+	ctx, release := context.WithCancel(context.Background())
+	go func() {
+		for ctx.Err() == nil {
+			if conn != nil {
+				awaitEnd(ctx, conn)
+			}
+			select {
+			case <-time.After(time.Second): // less than an inbox waits without a lease
+				_, conn, _ = exchange(ctx, p, Request{Op: OpLease})
+			case <-ctx.Done():
+				return
+			}
+		}
+		if conn != nil {
+			conn.Close()
+		}
+	}()
+	return release
+}
+
+func awaitEnd(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	_, _ = io.Copy(io.Discard, conn)
+}
