@@ -37,12 +37,13 @@ func Line(text string) string {
 }
 
 func commands(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r)
+	return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }
 
 // escape writes characters as JSON does, so JSON that has been through it means the same.
 func escape(text string, unsafe func(rune) bool) string {
 	var safe strings.Builder
+	safe.Grow(len(text))
 	for _, r := range text {
 		if !unsafe(r) {
 			safe.WriteRune(r)
