@@ -42,6 +42,19 @@ func BenchmarkTask(b *testing.B) {
 	compare("A follow-up", &followUp, "a cold `claude --resume`", &resumed, timesLess(4))
 }
 
+// BenchmarkOverhead is BenchmarkTask without Claude Code's share of the time.
+func BenchmarkOverhead(b *testing.B) {
+	u := newUser(b)
+	u.repository(200)
+	in := u.enable()
+	var times series
+	for range 21 {
+		time.Sleep(100 * time.Millisecond) // for the next spare
+		times.addTime(timed(func() { u.expect(*in.run(api.TaskCreateArgs{Prompt: "@@turns"}).Result, "turns=0", 1) }))
+	}
+	bound("Create to done, with an instant stand-in for Claude Code", &times, 15)
+}
+
 // coldClaude stops the clock when the answer is printed, before Claude Code has exited.
 func (u *user) coldClaude(session string) (answer, sessionID string, took time.Duration) {
 	cmd := u.Command("claude", "--print", "--output-format", "json", "@@turns")

@@ -18,6 +18,7 @@ import (
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/warm"
+	"github.com/h2c/h2c/internal/workspace"
 )
 
 // MaxQueued is how many tasks may wait to start.
@@ -41,6 +42,7 @@ type Options struct {
 type Queue struct {
 	Options
 	pool       *warm.Pool
+	repos      workspace.Finder
 	alive      context.Context
 	close      context.CancelCauseFunc
 	goroutines sync.WaitGroup

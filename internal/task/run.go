@@ -175,7 +175,7 @@ func (q *Queue) with(change func()) {
 
 // watch notes the state of the checkout. A task runs even where that fails.
 func (r *run) watch() error {
-	repo, err := workspace.Open(r.ctx, r.site.dir)
+	repo, err := r.q.repos.Open(r.ctx, r.site.dir)
 	switch {
 	case err != nil:
 	case r.job.Mode == api.ModeReadOnly: // whatever changes meanwhile is not its doing

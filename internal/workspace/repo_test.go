@@ -95,3 +95,22 @@ func TestUsersConfigDoesNotMatter(t *testing.T) {
 	p.remove(w)
 	equal(t, p.Exists("~/ran"), false)
 }
+
+func TestAFinderNoticesWhenTheRepositoryChanges(t *testing.T) {
+	p := newProject(t)
+	var finder workspace.Finder
+	find := func() *workspace.Repo {
+		repo, err := finder.Open(t.Context(), p.Path("d"))
+		sandbox.Must(t, err)
+		return repo
+	}
+	equal(t, find().Top, p.Project)
+	p.sh("git init -q d")
+	equal(t, find().Top, p.Path("d"))
+	first := find()
+	equal(t, find() == first, true)
+	p.sh(`git -C d config core.worktree "$HOME"`)
+	equal(t, find().Top, p.Home)
+	p.sh("rm -rf d/.git")
+	equal(t, find().Top, p.Project)
+}
