@@ -71,6 +71,8 @@ func TestScopesLetAnAgentSubmitWhileAPersonApproves(t *testing.T) {
 	agent, phone, viewer := add("agent"), add("phone", "--scopes", "read,approve"), add("viewer", "--scopes", "read")
 	wantNoText(t, u.Read("~/.h2c/keys.json")+u.h2c("key", "list", "--json"), agent.key)
 	wantText(t, u.h2c("key", "list"), "owner", "agent", "read,approve")
+	u.refused("revok", "key", "revok", "agent")
+	u.refused("Usage: h2c key revoke NAME", "key", "revoke")
 	u.refused("taken", "key", "add", "agent")
 	u.refused("scopes", "key", "add", "other", "--scopes", "root")
 

@@ -1,22 +1,12 @@
 package claude
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/mod/semver"
 )
-
-// MinVersion is the first Claude Code that can be told that a prompt is plain text.
-const MinVersion = "2.1.248"
 
 // A Launch is everything that is fixed when a worker starts.
 type Launch struct {
@@ -147,60 +137,4 @@ func Environment(inherited []string, withhold func(name, value string) bool) []s
 		env = append(env, name+"="+value) // of two entries, the later counts
 	}
 	return env
-}
-
-// Find returns the absolute path of the executable.
-func Find(executable string) (string, error) {
-	path, err := exec.LookPath(executable)
-	if err != nil {
-		return "", fmt.Errorf("cannot find Claude Code (%w): install it, or set H2C_CLAUDE to its path", err)
-	}
-	return filepath.Abs(path) // a worker starts in another directory
-}
-
-// Version asks the executable for its version.
-func Version(ctx context.Context, executable string, env []string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, executable, "--version")
-	cmd.Env, cmd.WaitDelay = env, time.Second
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s --version: %w", executable, err)
-	}
-	version, _, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
-	return version, nil
-}
-
-// CheckVersion refuses a version older than MinVersion.
-func CheckVersion(version string) error {
-	if semver.IsValid("v"+version) && semver.Compare("v"+version, "v"+MinVersion) < 0 {
-		return fmt.Errorf("this Claude Code, %s, is too old: h2c needs %s or later; run `claude update`", version, MinVersion)
-	}
-	return nil
-}
-
-// An Account says which login a worker uses.
-type Account struct {
-	Email        string `json:"email"`
-	Subscription string `json:"subscriptionType"`
-	TokenSource  string `json:"tokenSource"`
-	APIKeySource string `json:"apiKeySource"`
-	Provider     string `json:"apiProvider"`
-}
-
-// Login says who is billed, or is empty if nobody is logged in.
-func (a Account) Login() string {
-	set := func(source string) bool { return source != "" && source != "none" }
-	switch {
-	case a.Provider != "" && a.Provider != "firstParty":
-		return a.Provider
-	case set(a.APIKeySource):
-		return "the API key from " + a.APIKeySource
-	case a.Subscription != "":
-		return "the " + a.Subscription + " subscription of " + cmp.Or(a.Email, "this user")
-	case set(a.TokenSource):
-		return "the token from " + a.TokenSource
-	}
-	return ""
 }

@@ -91,11 +91,14 @@ func (a *app) execute(root *cobra.Command, groups ...group) int {
 		root.AddCommand(g.commands...)
 	}
 
-	err := root.Execute()
+	cmd, err := root.ExecuteC()
 	if code, silent := errors.AsType[exitCode](err); silent || err == nil {
 		return int(code)
 	}
 	fmt.Fprintln(a.log, root.Name()+":", err)
+	if cmd.ValidateArgs(cmd.Flags().Args()) != nil {
+		fmt.Fprintln(a.log, "Usage:", cmd.UseLine())
+	}
 	return int(exitError)
 }
 

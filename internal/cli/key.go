@@ -29,7 +29,8 @@ func (a *app) key() *cobra.Command {
 		return a.print(map[string]string{"revoked": name}, fmt.Sprintf("Revoked %s.", name))
 	})
 
-	cmd := &cobra.Command{Use: "key", Short: "Manage named keys; a change counts at once, in every inbox"}
+	cmd := &cobra.Command{Use: "key", Short: "Manage named keys; a change counts at once, in every inbox", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // or a mistyped revoke would exit with 0
 	cmd.AddCommand(add, a.keyCommand("list", "List the keys", cobra.NoArgs, a.listKeys), rotate, revoke)
 	return cmd
 }
