@@ -36,20 +36,20 @@ func (in *inbox) create(args api.TaskCreateArgs) string {
 	return created.TaskID
 }
 
-// await returns a task once it has ended or waits, which must be with this status.
-func (in *inbox) await(id string, status api.Status) api.Task {
+// done waits for a task that must succeed, and returns all of it.
+func (in *inbox) done(id string) api.Task {
 	in.b.Helper()
 	output, err := in.TaskOutput(in.b.Context(), api.TaskOutputArgs{TaskID: id, Wait: 300})
 	in.must(err)
-	if output.Task.Status != status {
-		in.b.Fatalf("the task should be %s: %.2000s", status, encode(&output.Task))
+	if output.Task.Status != api.StatusDone {
+		in.b.Fatalf("the task is not done: %.2000s", encode(&output.Task))
 	}
 	return output.Task
 }
 
 func (in *inbox) run(args api.TaskCreateArgs) api.Task {
 	in.b.Helper()
-	return in.await(in.create(args), api.StatusDone)
+	return in.done(in.create(args))
 }
 
 // glance polls as a model does, for an answer of bounded size.

@@ -72,7 +72,7 @@ func BenchmarkScaleText(b *testing.B) {
 			id = in.create(api.TaskCreateArgs{Prompt: fmt.Sprintf("@@say %d 0 %s", pieces, piece)})
 			t.expect(in.text(id), "end>", pieces)
 		})
-		t.often("Polling for all of it", func() { t.expect(*in.await(id, api.StatusDone).Result, "end>", pieces) })
+		t.often("Polling for all of it", func() { t.expect(*in.done(id).Result, "end>", pieces) })
 		t.often("Polling for its start", func() { t.expect(*in.glance(id, 0).Result, "end>", 10) })
 		t.often("Replaying its stream", func() { t.expect(in.text(id), "end>", pieces) })
 		t.once("Paging through its result", func() { t.expect(in.pages(id, api.TaskTextArgsPartResult), "end>", pieces) })
@@ -101,7 +101,7 @@ func BenchmarkScalePrompt(b *testing.B) {
 		prompt := strings.Repeat("some text ", kilobytes*100)
 		var id string
 		t.once("Accepting it", func() { id = in.create(api.TaskCreateArgs{Prompt: prompt}) })
-		in.await(id, api.StatusDone)
+		in.done(id)
 		t.often("Paging through it", func() { t.expect(in.pages(id, api.TaskTextArgsPartPrompt), prompt, 1) })
 		t.often("`h2c tasks`", func() { t.expect(t.h2c("tasks"), id, 1) })
 	})
@@ -152,7 +152,7 @@ func BenchmarkScaleApprovals(b *testing.B) {
 				t.must(err)
 			}
 		})
-		t.often("Polling for all of them", func() { t.expect(encode(in.await(id, api.StatusDone).Approved), `"allow"`, approvals) })
+		t.often("Polling for all of them", func() { t.expect(encode(in.done(id).Approved), `"allow"`, approvals) })
 	})
 }
 
