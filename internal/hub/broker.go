@@ -121,7 +121,7 @@ func (b *broker) urlAt(address string) (string, error) {
 }
 
 // accept lets nodes in from now on.
-func (b *broker) accept() {
+func (b *broker) accept(hub string) {
 	if b.listener == nil {
 		return
 	}
@@ -134,13 +134,13 @@ func (b *broker) accept() {
 			case err != nil:
 				time.Sleep(50 * time.Millisecond) // out of file descriptors, for now
 			default:
-				go b.splice(conn.(*tls.Conn))
+				go b.splice(conn.(*tls.Conn), hub)
 			}
 		}
 	}()
 }
 
-func (b *broker) splice(outer *tls.Conn) {
+func (b *broker) splice(outer *tls.Conn, hub string) {
 	defer outer.Close()
 	_ = outer.SetDeadline(time.Now().Add(relay.Patience))
 	if outer.Handshake() != nil || outer.SetDeadline(time.Time{}) != nil {
@@ -152,7 +152,7 @@ func (b *broker) splice(outer *tls.Conn) {
 	}
 	defer inner.Close()
 	go func() {
-		_, _ = io.Copy(inner, outer)
+		_ = screen(inner, outer, relay.Replies(hub))
 		inner.Close()
 	}()
 	_, _ = io.Copy(outer, inner)

@@ -13,6 +13,7 @@ import (
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/certificate"
+	"github.com/h2c/h2c/internal/control"
 	"github.com/h2c/h2c/internal/relay"
 	"github.com/h2c/h2c/internal/sandbox"
 	"github.com/h2c/h2c/internal/store"
@@ -74,6 +75,50 @@ func TestALoginReachesOnlyItsOwnSubjects(t *testing.T) {
 	own.Secret = other.Secret
 	_, err = relay.Dial(t.Context(), own, func() {})
 	want(t, "a wrong secret is rejected", errors.Is(err, relay.ErrRejected), true)
+}
+
+func TestANodeCannotHaveAReplyStoredInAQueue(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	own := r.node("own").Credential
+	subjects, _ := own.Subjects(true)
+	for _, subject := range subjects[:4] {
+		for _, header := range []nats.Header{nil, {"Any": {"header"}}} {
+			conn := bare(t, own)
+			sandbox.Must(t, conn.PublishMsg(&nats.Msg{Subject: subject, Header: header, Reply: relay.Orders.Subject(r.id, "unread")}))
+			want(t, "it is cut off at "+subject, conn.Flush() != nil, true)
+		}
+	}
+	want(t, "stored", r.waiting(relay.Orders), 0)
+}
+
+func TestTheScreenPassesOnlyWhatItHasRead(t *testing.T) {
+	t.Parallel()
+	const fine = "PING\r\nPUB a 13\r\nPUB a b 0\r\n\r\n\r\nHPUB a ours.1 0 1\r\nx\r\n"
+	for sent, passed := range map[string]string{
+		"":                         "",
+		"PUB\ta\v0\n\r\n":          "PUB a 0\r\n\r\n",
+		"PUB a b 0\r\n\r\n":        "",
+		"pub a b 0\r\n\r\n":        "",
+		"HPUB a b 0 0\r\n\r\n":     "",
+		"PUB a ours.1 b 0\r\n\r\n": "",
+		"PUB a -2\r\n":             "",
+		"PUB\r\n":                  "",
+		"\r\nPING\r\n":             "",
+	} {
+		var server strings.Builder
+		_ = screen(&server, strings.NewReader(fine+sent), "ours.")
+		want(t, sent, server.String(), fine+passed)
+	}
+}
+
+func TestAnInvitationThatNobodyCouldUseIsRefused(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, invitation := range []control.Invitation{{}, {Life: time.Hour, Project: "shop "}} {
+		_, err := r.invite(invitation)
+		want(t, fmt.Sprint(invitation), errors.Is(err, api.ErrInvalidRequest), true)
+	}
 }
 
 func TestOfTwoWhoRaceWithOneTokenOneJoins(t *testing.T) {

@@ -55,7 +55,7 @@ func Open(_ context.Context, site daemon.Site) (daemon.Work, error) {
 	}
 	h.goroutines.Go(h.dispatch)
 	h.goroutines.Go(h.watch)
-	h.broker.accept()
+	h.broker.accept(h.id)
 	return h, nil
 }
 

@@ -82,10 +82,16 @@ func (h *Hub) invite(invitation control.Invitation) (token string, err error) {
 	if err != nil {
 		return "", err
 	}
+	if invitation.Life <= 0 {
+		return "", api.ErrInvalidRequest.Errorf("a token has to expire, and not at once; give --expires a time such as 24h")
+	}
 	e := enrolment{Expires: time.Now().Add(invitation.Life)}
 	e.Credential = relay.NewCredential(h.id)
 	if invitation.Project != "" {
 		e.Profile.Projects = []string{invitation.Project}
+	}
+	if err := checkNames(e.Profile.Projects); err != nil {
+		return "", err
 	}
 	h.enrolling.Lock()
 	defer h.enrolling.Unlock()

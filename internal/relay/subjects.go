@@ -16,8 +16,11 @@ func (l Lane) Subject(hub, id string) string { return subject(hub, string(l), id
 
 func subject(hub, kind, id string) string { return "h2c." + hub + "." + kind + "." + id }
 
+// Replies is how every subject begins on which a node of the hub gets replies.
+func Replies(hub string) string { return subject(hub, "replies", "") }
+
 func (c Credential) questions() string { return subject(c.Hub, "questions", c.ID) }
-func (c Credential) replies() string   { return subject(c.Hub, "replies", c.ID) }
+func (c Credential) replies() string   { return Replies(c.Hub) + c.ID }
 
 // Subjects returns all that the credential's owner has to publish and subscribe to.
 func (c Credential) Subjects(joined bool) (publish, subscribe []string) {
