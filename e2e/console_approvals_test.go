@@ -141,6 +141,24 @@ func TestConsoleIgnoresATapMeantForTheCardBefore(t *testing.T) {
 	want(t, "both ran", u.Exists("first") && u.Exists("other"), true)
 }
 
+func TestConsoleIgnoresATapWhileANewCardMovesTheOthers(t *testing.T) {
+	t.Parallel()
+	u := newStandInUser(t)
+	u.enable()
+	p := u.console(phone)
+
+	want(t, "pointer-events of the cards", evaluate[[]string](p, `(async () => {
+		const { Approvals } = await import("/console/js/views/approvals.js");
+		const approvals = new Approvals(true, () => {});
+		const ask = (request_id) => approvals.add({ type: "permission_request", request_id, tool_name: "Bash", input: {}, expires: 0 });
+		document.body.append(approvals.element);
+		ask("first");
+		await Promise.all(approvals.element.firstChild.getAnimations().map(({ finished }) => finished));
+		ask("second");
+		return [...approvals.element.children].map((card) => getComputedStyle(card).pointerEvents);
+	})()`), []string{"none", "none"})
+}
+
 func TestConsoleWorksByKeyboard(t *testing.T) {
 	t.Parallel()
 	u := newStandInUser(t)

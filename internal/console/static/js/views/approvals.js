@@ -34,8 +34,9 @@ export class Approvals {
   draw() {
     if (!this.element.isConnected) return;
     for (const entry of this.#open.values()) {
-      entry.card ??= steady(this.element.appendChild(approval(entry.request, this.#mayAnswer)));
+      entry.card ??= this.element.appendChild(approval(entry.request, this.#mayAnswer));
     }
+    this.#steady();
   }
 
   /** @param {string} id */
@@ -45,15 +46,11 @@ export class Approvals {
     if (!card) return;
     if (card.contains(document.activeElement)) this.#rescueFocus();
     card.remove();
-    for (const other of this.#open.values()) if (other.card) steady(other.card);
+    this.#steady();
   }
-}
 
-/**
- * Makes a card that has just appeared or moved ignore taps for a moment: they were meant for what was there before.
- * @param {HTMLElement} card
- */
-function steady(card) {
-  card.animate({ pointerEvents: ["none", "none"], opacity: [0.6, 1] }, 500);
-  return card;
+  /** A card that comes or goes moves the others, so all ignore taps for a moment: those were meant for what was there. */
+  #steady() {
+    for (const card of this.element.children) card.animate({ pointerEvents: ["none", "none"], opacity: [0.6, 1] }, 500);
+  }
 }
