@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -91,6 +93,9 @@ func TestTheInboxPassesTheConformanceScenariosThatFitAnyServer(t *testing.T) {
 	addsKey := httptest.NewServer(&httputil.ReverseProxy{FlushInterval: -1, Director: func(r *http.Request) { // the suite sends none
 		r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
 		r.Header.Set("Authorization", "Bearer "+c.key)
+		// The server closes the body when a quick answer begins, and the proxy would take that for a failed upload.
+		whole, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(whole))
 	}})
 	defer addsKey.Close()
 
