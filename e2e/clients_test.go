@@ -94,8 +94,10 @@ func TestTheInboxPassesTheConformanceScenariosThatFitAnyServer(t *testing.T) {
 		r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
 		r.Header.Set("Authorization", "Bearer "+c.key)
 		// The server closes the body when a quick answer begins, and the proxy would take that for a failed upload.
-		whole, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(whole))
+		if r.Body != nil {
+			whole, _ := io.ReadAll(r.Body)
+			r.Body = io.NopCloser(bytes.NewReader(whole))
+		}
 	}})
 	defer addsKey.Close()
 

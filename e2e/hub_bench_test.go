@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-var hubRounds = flag.Int("rounds", 3, "how many tasks of each kind the hub's overhead is measured on; from 100 it is held to 20 ms")
+var hubRounds = flag.Int("rounds", 3, "how many tasks of each kind the hub's overhead is measured on")
 
 // One node runs tasks that come directly and through the hub, in turn. What counts is the
 // caller's wait less the node's own time for that task, which varies far more than the hub's.

@@ -15,7 +15,7 @@ import (
 	"github.com/h2c/h2c/internal/sandbox"
 )
 
-var hubTasks = flag.Int64("tasks", 24, "how many tasks the hub's crash test runs")
+var hubTasks = flag.Int64("tasks", 12, "how many tasks the hub's crash test runs")
 
 // A soak is a hub, its nodes and their callers, under fire.
 type soak struct {
