@@ -46,5 +46,3 @@ func (l Load) Behind(job store.Job) Load {
 	l.Checkout = max(l.Checkout, claimOf(job))
 	return l
 }
-
-func claimOf(job store.Job) claim { return (&entry{job: job}).claim() }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/store"
 )
 
 // A claim is how a task uses the project's checkout.
@@ -16,15 +17,17 @@ const (
 	exclusive
 )
 
-func (e *entry) claim() claim {
+func claimOf(job store.Job) claim {
 	switch {
-	case e.job.Mode == api.ModeReadOnly || e.job.Isolation == api.IsolationWorktree:
+	case job.Mode == api.ModeReadOnly || job.Isolation == api.IsolationWorktree:
 		return unclaimed
-	case e.job.Isolation == api.IsolationShared:
+	case job.Isolation == api.IsolationShared:
 		return shared
 	}
 	return exclusive
 }
+
+func (e *entry) claim() claim { return claimOf(e.job) }
 
 func (c claim) clashes(other claim) bool {
 	return min(c, other) != unclaimed && max(c, other) == exclusive
@@ -71,7 +74,7 @@ func (q *Queue) schedule() {
 
 // Explain says in a task what it waits for, if anything.
 func (q *Queue) Explain(task *api.Task) {
-	if task.Status == api.StatusDone || task.Status == api.StatusFailed {
+	if store.Ended(task.Status) {
 		return
 	}
 	q.mu.Lock()
