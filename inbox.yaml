@@ -231,8 +231,8 @@ types:
 
   WorktreeState:
     type: string
-    enum: [open, committed, applied, discarded]
-    description: What has been done with a worktree's work. It is open again once a task changes it.
+    enum: [open, unchanged, committed, applied, discarded]
+    description: What has been done with a worktree's work. unchanged means that its tasks made none. It is open again once a task changes it.
 
   Check:
     type: object

@@ -426,7 +426,7 @@ func (v *WorktreeState) UnmarshalJSON(data []byte) error {
 }
 
 func codeWorktreeState(c *wire.Codec, v *WorktreeState) {
-	wire.Enum(c, v, WorktreeStateOpen, WorktreeStateCommitted, WorktreeStateApplied, WorktreeStateDiscarded)
+	wire.Enum(c, v, WorktreeStateOpen, WorktreeStateUnchanged, WorktreeStateCommitted, WorktreeStateApplied, WorktreeStateDiscarded)
 }
 
 func (v Check) MarshalJSON() ([]byte, error) {

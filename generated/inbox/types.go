@@ -323,16 +323,18 @@ type Worktree struct {
 	Path string
 	// Its branch.
 	Branch string
-	// What has been done with a worktree's work. It is open again once a task changes it.
+	// What has been done with a worktree's work. unchanged means that its tasks made none. It is open
+	// again once a task changes it.
 	State WorktreeState
 }
 
-// WorktreeState: What has been done with a worktree's work. It is open again once a task changes
-// it.
+// WorktreeState: What has been done with a worktree's work. unchanged means that its tasks made
+// none. It is open again once a task changes it.
 type WorktreeState string
 
 const (
 	WorktreeStateOpen      WorktreeState = "open"
+	WorktreeStateUnchanged WorktreeState = "unchanged"
 	WorktreeStateCommitted WorktreeState = "committed"
 	WorktreeStateApplied   WorktreeState = "applied"
 	WorktreeStateDiscarded WorktreeState = "discarded"
@@ -340,7 +342,7 @@ const (
 
 // Values returns them all, in the spec's order.
 func (WorktreeState) Values() []WorktreeState {
-	return []WorktreeState{WorktreeStateOpen, WorktreeStateCommitted, WorktreeStateApplied, WorktreeStateDiscarded}
+	return []WorktreeState{WorktreeStateOpen, WorktreeStateUnchanged, WorktreeStateCommitted, WorktreeStateApplied, WorktreeStateDiscarded}
 }
 
 // Check: The latest run of a task's check.

@@ -29,8 +29,8 @@ func (c *conn) refold(id string, update Update) error {
 	if err := c.spend(before, task.Usage); err != nil {
 		return err
 	}
-	if patch, known := update.Texts[Patch]; Ended(task.Status) && task.Started != 0 && (patch != "" || !known) {
-		if err := c.setWorktreeState(record.Job.WorktreeID, api.WorktreeStateOpen); err != nil {
+	if Ended(task.Status) && task.Started != 0 && record.Job.WorktreeID != "" {
+		if err := c.noteWork(record, update.Texts[Changes]); err != nil {
 			return err
 		}
 	}

@@ -53,6 +53,18 @@ func (s *Store) SetWorktreeState(worktreeID string, state api.WorktreeState) err
 	return s.write(func(c *conn) error { return c.setWorktreeState(worktreeID, state) }, s.Notify)
 }
 
+// noteWork brings the state of a worktree up to date with a task that has ended there. Unknown changes count as work.
+func (c *conn) noteWork(ended Record, changesJSON string) error {
+	var changes api.Changes
+	switch worktreeID := ended.Job.WorktreeID; {
+	case changes.UnmarshalJSON([]byte(changesJSON)) != nil || changes.FilesChanged > 0:
+		return c.setWorktreeState(worktreeID, api.WorktreeStateOpen)
+	case worktreeID == ended.Task.ID: // it was the first
+		return c.setWorktreeState(worktreeID, api.WorktreeStateUnchanged)
+	}
+	return nil
+}
+
 func (c *conn) setWorktreeState(worktreeID string, state api.WorktreeState) error {
 	if worktreeID == "" {
 		return nil

@@ -140,11 +140,10 @@ func (c *conn) sortOut(endings []ending) (map[api.AttentionReason][]int64, error
 	return byReason, nil
 }
 
-// hasOpenWork reports whether a worktree is open, may have changed, and has no task left to run in it.
+// hasOpenWork reports whether a worktree was made, is open, and has no task left to run in it.
 func (c *conn) hasOpenWork(worktreeID string) (bool, error) {
 	open, err := c.number(`SELECT NOT EXISTS (SELECT 1 FROM worktrees WHERE id = ?1) AND min(status IN ('done', 'failed'))
-		AND max(record ->> 'branch' IS NOT NULL AND NOT EXISTS (SELECT 1 FROM texts WHERE task = tasks.seq AND part = 'patch' AND length(body) = 0))
-		FROM tasks WHERE worktree_id = ?1`, worktreeID)
+		AND max(record ->> 'branch' IS NOT NULL) FROM tasks WHERE worktree_id = ?1`, worktreeID)
 	return open != 0, err
 }
 

@@ -20,8 +20,9 @@ func TestTheReportNamesEachNeedOnce(t *testing.T) {
 		_, err := s.Create(record, task.Request{})
 		sandbox.Must(t, err)
 		if log != nil {
+			changes, _ := (&api.Changes{FilesChanged: int64(len(patch))}).MarshalJSON()
 			begun := api.Event{Started: &api.Started{Time: 1, Branch: job.WorktreeID}}
-			sandbox.Must(t, s.Append(id, Update{Events: append([]api.Event{begun}, log...), Usage: dollar, Texts: Texts{Patch: patch}}))
+			sandbox.Must(t, s.Append(id, Update{Events: append([]api.Event{begun}, log...), Usage: dollar, Texts: Texts{Changes: string(changes)}}))
 		}
 	}
 	ends := func(failure api.Failure) api.Event {
@@ -38,7 +39,7 @@ func TestTheReportNamesEachNeedOnce(t *testing.T) {
 	add("written", in("open"), "patch", ends(""))
 	add("reviewed", in("open"), "", ends(""))
 	add("abandoned", in("half"), "patch", ends(api.FailureCancelled))
-	add("looked", in("unchanged"), "", ends(""))
+	add("looked", in("looked"), "", ends(""))
 	add("committed", in("committed"), "patch", ends(""))
 	sandbox.Must(t, s.SetWorktreeState("committed", api.WorktreeStateCommitted))
 	add("begun", in("busy"), "patch", ends(""))
@@ -85,6 +86,28 @@ func TestTheReportNamesEachNeedOnce(t *testing.T) {
 		totals := fmt.Sprint(report.Counts, report.Failures, report.TotalCostUSD, report.NeedsPersonCount)
 		if totals != c.totals || !slices.Equal(needs, c.needs) || !slices.Equal(others, c.others) {
 			t.Errorf("since %d: %s, %q, %q", report.Since, totals, needs, others)
+		}
+	}
+}
+
+func TestAWorktreeIsUnchangedUntilATaskChangesAFile(t *testing.T) {
+	s := newStore(t)
+	for _, step := range []struct {
+		id    string
+		files int64
+		want  api.WorktreeState
+	}{{"first", 0, api.WorktreeStateUnchanged}, {"reader", 0, api.WorktreeStateUnchanged}, {"writer", 1, api.WorktreeStateOpen}, {"reviewer", 0, api.WorktreeStateOpen}} {
+		record := listed(api.Task{ID: step.id})
+		record.Job.WorktreeID = "first"
+		_, err := s.Create(record, task.Request{})
+		sandbox.Must(t, err)
+		sandbox.Must(t, s.Append(step.id, Update{Events: []api.Event{{Started: &api.Started{Time: 1, Branch: "fix"}}}}))
+		// The patch of a file that is private is empty too.
+		sandbox.Must(t, s.Append(step.id, End(task.Outcome{Changes: &api.Changes{FilesChanged: step.files}, Patch: new("")})))
+		first, err := s.Record("first")
+		sandbox.Must(t, err)
+		if got := first.Task.Worktree.State; got != step.want {
+			t.Errorf("after %s the worktree is %s, want %s", step.id, got, step.want)
 		}
 	}
 }

@@ -217,12 +217,12 @@ export type Worktree = {
   "path": string;
   /** Its branch. */
   "branch": string;
-  /** What has been done with a worktree's work. It is open again once a task changes it. */
+  /** What has been done with a worktree's work. unchanged means that its tasks made none. It is open again once a task changes it. */
   "state": WorktreeState;
 };
 
-/** What has been done with a worktree's work. It is open again once a task changes it. */
-export type WorktreeState = "open" | "committed" | "applied" | "discarded";
+/** What has been done with a worktree's work. unchanged means that its tasks made none. It is open again once a task changes it. */
+export type WorktreeState = "open" | "unchanged" | "committed" | "applied" | "discarded";
 
 /** The latest run of a task's check. */
 export type Check = {
