@@ -16,6 +16,7 @@ errors:
   not_found: {status: 404, description: "There is no such task, conversation, request or route."}
   invalid_request: {status: 400, description: The request is malformed or asks for something out of bounds.}
   conflict: {status: 409, description: "The idempotency key was used for another request, or the task or its worktree is in no state for this."}
+  apply_conflict: {status: 409, description: "The work conflicts with the checkout, so nothing was applied. The message's first line names the files."}
   no_pending_request: {status: 409, description: The task is not waiting for this answer.}
   already_ended: {status: 409, description: The task ended before it could be cancelled or take a message.}
   no_diff: {status: 409, description: "The task has not ended, or its changes were not recorded."}
@@ -108,7 +109,7 @@ types:
         maxLength: 256
         pattern: '^([A-Za-z0-9][!-~]*)?$'
         description: A model's name or alias.
-      effort: {type: string, enum: [low, medium, high, xhigh, max], description: How hard the model thinks.}
+      effort: {$ref: '#/types/Effort'}
       max_turns: {type: integer, minimum: 1, maximum: 1000000, description: The most calls to the model.}
       max_budget_usd:
         type: number
@@ -176,6 +177,8 @@ types:
       cwd: {type: string, description: "Its directory, relative to the project."}
       branch: {type: string, minLength: 1, description: The branch of its worktree.}
       worktree: {$ref: '#/types/Worktree'}
+      model: {type: string, minLength: 1, description: "The model that it asked for, if any."}
+      effort: {$ref: '#/types/Effort'}
       retry_of: {type: string, minLength: 1, description: The failed task that it continues.}
       retried_by: {type: string, minLength: 1, description: The task that continues it.}
       sessionId: {type: string, minLength: 1, description: Pass it to task_create to continue the conversation.}
@@ -228,6 +231,11 @@ types:
       branch: {type: string, description: Its branch.}
       state: {$ref: '#/types/WorktreeState'}
     required: [path, branch, state]
+
+  Effort:
+    type: string
+    enum: [low, medium, high, xhigh, max]
+    description: How hard the model thinks.
 
   WorktreeState:
     type: string

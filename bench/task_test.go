@@ -75,7 +75,7 @@ func BenchmarkTaskWithOptions(b *testing.B) {
 	in := withRealClaude(b, 200).enable()
 	const peer = "a cold `claude --print`, with those flags"
 	in.race("A task that names a model, an effort and rules", peer, 2,
-		api.TaskCreateArgs{Model: "sonnet", Effort: api.TaskOptionsEffortLow, Allow: api.Rules{"Bash(go test *)"}, Deny: api.Rules{"WebFetch"}},
+		api.TaskCreateArgs{Model: "sonnet", Effort: api.EffortLow, Allow: api.Rules{"Bash(go test *)"}, Deny: api.Rules{"WebFetch"}},
 		".", "--model", "sonnet", "--effort", "low", "--allowedTools", "Bash(go test *)", "--disallowedTools", "WebFetch")
 	in.race("A task with a `cwd`", "the same, started there", 2, api.TaskCreateArgs{Cwd: "src"}, "src")
 }

@@ -178,7 +178,7 @@ func codeTaskOptions(c *wire.Codec, v *TaskOptions) {
 		wire.MaxLength(c, *v, 256)
 		wire.Pattern(c, *v, "^([A-Za-z0-9][!-~]*)?$")
 	})
-	wire.Omittable(c, "effort", &v.Effort, v.Effort != "", codeTaskOptionsEffort)
+	wire.Omittable(c, "effort", &v.Effort, v.Effort != "", codeEffort)
 	wire.Omittable(c, "max_turns", &v.MaxTurns, v.MaxTurns != 0, func(c *wire.Codec, v *int64) {
 		wire.Int(c, v)
 		wire.Min(c, *v, 1)
@@ -198,16 +198,16 @@ func codeTaskOptions(c *wire.Codec, v *TaskOptions) {
 	c.End()
 }
 
-func (v TaskOptionsEffort) MarshalJSON() ([]byte, error) {
-	return wire.MarshalKeeping(&v, codeTaskOptionsEffort)
+func (v Effort) MarshalJSON() ([]byte, error) {
+	return wire.MarshalKeeping(&v, codeEffort)
 }
 
-func (v *TaskOptionsEffort) UnmarshalJSON(data []byte) error {
-	return wire.Unmarshal(data, v, codeTaskOptionsEffort)
+func (v *Effort) UnmarshalJSON(data []byte) error {
+	return wire.Unmarshal(data, v, codeEffort)
 }
 
-func codeTaskOptionsEffort(c *wire.Codec, v *TaskOptionsEffort) {
-	wire.Enum(c, v, TaskOptionsEffortLow, TaskOptionsEffortMedium, TaskOptionsEffortHigh, TaskOptionsEffortXhigh, TaskOptionsEffortMax)
+func codeEffort(c *wire.Codec, v *Effort) {
+	wire.Enum(c, v, EffortLow, EffortMedium, EffortHigh, EffortXhigh, EffortMax)
 }
 
 func (v Usage) MarshalJSON() ([]byte, error) {
@@ -323,6 +323,11 @@ func codeTask(c *wire.Codec, v *Task) {
 		wire.MinLength(c, *v, 1)
 	})
 	wire.Pointer(c, "worktree", &v.Worktree, codeWorktree)
+	wire.Omittable(c, "model", &v.Model, v.Model != "", func(c *wire.Codec, v *string) {
+		wire.String(c, v)
+		wire.MinLength(c, *v, 1)
+	})
+	wire.Omittable(c, "effort", &v.Effort, v.Effort != "", codeEffort)
 	wire.Omittable(c, "retry_of", &v.RetryOf, v.RetryOf != "", func(c *wire.Codec, v *string) {
 		wire.String(c, v)
 		wire.MinLength(c, *v, 1)
@@ -394,7 +399,7 @@ func codeTask(c *wire.Codec, v *Task) {
 	})
 	wire.Pointer(c, "changes", &v.Changes, codeChanges)
 	wire.Pointer(c, "late", &v.Late, codeLate)
-	c.ClosedInput("id", "status", "title", "submitted_by", "project", "node", "permission_mode", "allow", "planning", "isolation", "cwd", "branch", "worktree", "retry_of", "retried_by", "sessionId", "created", "started", "ended", "exitCode", "usage", "failure", "denied_count", "check", "resumes_at", "queue_position", "cancelling", "blocked_by", "blocked_reason", "result", "activity", "output", "partial", "stderr", "pending", "denied", "approved", "changes", "late")
+	c.ClosedInput("id", "status", "title", "submitted_by", "project", "node", "permission_mode", "allow", "planning", "isolation", "cwd", "branch", "worktree", "model", "effort", "retry_of", "retried_by", "sessionId", "created", "started", "ended", "exitCode", "usage", "failure", "denied_count", "check", "resumes_at", "queue_position", "cancelling", "blocked_by", "blocked_reason", "result", "activity", "output", "partial", "stderr", "pending", "denied", "approved", "changes", "late")
 	c.End()
 }
 
@@ -1222,7 +1227,7 @@ func codeTaskCreateArgs(c *wire.Codec, v *TaskCreateArgs) {
 		wire.MaxLength(c, *v, 256)
 		wire.Pattern(c, *v, "^([A-Za-z0-9][!-~]*)?$")
 	})
-	wire.Omittable(c, "effort", &v.Effort, v.Effort != "", codeTaskOptionsEffort)
+	wire.Omittable(c, "effort", &v.Effort, v.Effort != "", codeEffort)
 	wire.Omittable(c, "max_turns", &v.MaxTurns, v.MaxTurns != 0, func(c *wire.Codec, v *int64) {
 		wire.Int(c, v)
 		wire.Min(c, *v, 1)

@@ -113,6 +113,9 @@ const (
 	// The idempotency key was used for another request, or the task or its worktree is in no state for
 	// this.
 	ErrConflict toolserver.Code = "conflict"
+	// The work conflicts with the checkout, so nothing was applied. The message's first line names the
+	// files.
+	ErrApplyConflict toolserver.Code = "apply_conflict"
 	// The task is not waiting for this answer.
 	ErrNoPendingRequest toolserver.Code = "no_pending_request"
 	// The task ended before it could be cancelled or take a message.

@@ -152,7 +152,7 @@ type TaskOptions struct {
 	// A model's name or alias.
 	Model string
 	// How hard the model thinks.
-	Effort TaskOptionsEffort
+	Effort Effort
 	// The most calls to the model.
 	MaxTurns int64
 	// The most that it may cost.
@@ -161,20 +161,20 @@ type TaskOptions struct {
 	TimeoutSeconds int64
 }
 
-// TaskOptionsEffort: How hard the model thinks.
-type TaskOptionsEffort string
+// Effort: How hard the model thinks.
+type Effort string
 
 const (
-	TaskOptionsEffortLow    TaskOptionsEffort = "low"
-	TaskOptionsEffortMedium TaskOptionsEffort = "medium"
-	TaskOptionsEffortHigh   TaskOptionsEffort = "high"
-	TaskOptionsEffortXhigh  TaskOptionsEffort = "xhigh"
-	TaskOptionsEffortMax    TaskOptionsEffort = "max"
+	EffortLow    Effort = "low"
+	EffortMedium Effort = "medium"
+	EffortHigh   Effort = "high"
+	EffortXhigh  Effort = "xhigh"
+	EffortMax    Effort = "max"
 )
 
 // Values returns them all, in the spec's order.
-func (TaskOptionsEffort) Values() []TaskOptionsEffort {
-	return []TaskOptionsEffort{TaskOptionsEffortLow, TaskOptionsEffortMedium, TaskOptionsEffortHigh, TaskOptionsEffortXhigh, TaskOptionsEffortMax}
+func (Effort) Values() []Effort {
+	return []Effort{EffortLow, EffortMedium, EffortHigh, EffortXhigh, EffortMax}
 }
 
 // Usage: What this task alone used.
@@ -262,6 +262,10 @@ type Task struct {
 	Branch string
 	// A task's git worktree, which its follow-ups share.
 	Worktree *Worktree
+	// The model that it asked for, if any.
+	Model string
+	// How hard the model thinks.
+	Effort Effort
 	// The failed task that it continues.
 	RetryOf string
 	// The task that continues it.
@@ -825,7 +829,7 @@ type TaskCreateArgs struct {
 	// A model's name or alias.
 	Model string
 	// How hard the model thinks.
-	Effort TaskOptionsEffort
+	Effort Effort
 	// The most calls to the model.
 	MaxTurns int64
 	// The most that it may cost.

@@ -135,7 +135,7 @@ func passOn(m *member, refusal *toolserver.Error) error {
 	}
 	text := clip.Text(refusal.Message, maxMessage)
 	if slices.Contains([]toolserver.Code{
-		api.ErrInvalidRequest, api.ErrForbidden, api.ErrNotFound, api.ErrConflict,
+		api.ErrInvalidRequest, api.ErrForbidden, api.ErrNotFound, api.ErrConflict, api.ErrApplyConflict,
 		api.ErrNoPendingRequest, api.ErrAlreadyEnded, api.ErrNoDiff, api.ErrQueueFull,
 	}, refusal.Code) {
 		return refusal.Code.Errorf("%s", text)

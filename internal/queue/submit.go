@@ -122,6 +122,8 @@ func NewRecord(request task.Request) store.Record {
 		PermissionMode: cmp.Or(job.PermissionMode, api.ModeApprove),
 		Allow:          job.Allow,
 		Planning:       job.Plan,
+		Model:          job.Model,
+		Effort:         job.Effort,
 		RetryOf:        job.RetryOf,
 		Isolation:      cmp.Or(job.Isolation, api.IsolationNone),
 		Cwd:            cmp.Or(job.Cwd, "."),

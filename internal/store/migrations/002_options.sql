@@ -35,6 +35,9 @@ WHERE record ->> 'branch' IS NOT NULL;
 
 -- Only those whose state is not open.
 CREATE TABLE worktrees (id TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT, WITHOUT ROWID;
+INSERT INTO worktrees
+SELECT worktree_id, 'unchanged' FROM tasks WHERE record ->> 'branch' IS NOT NULL GROUP BY 1
+HAVING min(EXISTS (SELECT 1 FROM texts WHERE task = tasks.seq AND part = 'patch' AND length(body) = 0));
 CREATE TRIGGER worktree_unused AFTER DELETE ON tasks WHEN old.worktree_id IS NOT NULL BEGIN
     DELETE FROM worktrees WHERE id = old.worktree_id AND NOT EXISTS (SELECT 1 FROM tasks WHERE worktree_id = old.worktree_id);
 END;

@@ -72,7 +72,7 @@ export type TaskOptions = {
   /** A model's name or alias. */
   "model"?: string;
   /** How hard the model thinks. */
-  "effort"?: TaskOptionsEffort;
+  "effort"?: Effort;
   /** The most calls to the model. */
   "max_turns"?: number;
   /** The most that it may cost. */
@@ -82,7 +82,7 @@ export type TaskOptions = {
 };
 
 /** How hard the model thinks. */
-export type TaskOptionsEffort = "low" | "medium" | "high" | "xhigh" | "max";
+export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
 
 /** What this task alone used. */
 export type Usage = {
@@ -157,6 +157,10 @@ export type Task = {
   "branch"?: string;
   /** A task's git worktree, which its follow-ups share. */
   "worktree"?: Worktree;
+  /** The model that it asked for, if any. */
+  "model"?: string;
+  /** How hard the model thinks. */
+  "effort"?: Effort;
   /** The failed task that it continues. */
   "retry_of"?: string;
   /** The task that continues it. */
@@ -656,7 +660,7 @@ export type TaskCreateArgs = {
   /** A model's name or alias. */
   "model"?: string;
   /** How hard the model thinks. */
-  "effort"?: TaskOptionsEffort;
+  "effort"?: Effort;
   /** The most calls to the model. */
   "max_turns"?: number;
   /** The most that it may cost. */
