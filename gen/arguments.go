@@ -78,6 +78,22 @@ func isURL(operand string) bool {
 	return strings.HasPrefix(operand, "http://") || strings.HasPrefix(operand, "https://")
 }
 
+// stringFlag is like flags.StringVar, but refuses a second value, where that would drop the first.
+func stringFlag(flags *flag.FlagSet, target *string, name, fallback string) {
+	given := false
+	*target = fallback
+	flags.Func(name, "", func(value string) error {
+		switch {
+		case given && name == "spec":
+			return errors.New("it is given twice; to join specs, list one under the other's include")
+		case given:
+			return errors.New("it is given twice")
+		}
+		*target, given = value, true
+		return nil
+	})
+}
+
 // listFlag collects every value of a flag.
 func listFlag(flags *flag.FlagSet, target *[]string, names ...string) {
 	for _, name := range names {
@@ -94,7 +110,7 @@ func explain(command, usage string, err error, stdout, stderr io.Writer) int {
 		fmt.Fprint(stdout, usage)
 		return succeeded
 	}
-	say(stderr, fmt.Sprintf("gen %s: %v\n\n%s", command, err, strings.TrimSpace(usage)))
+	say(stderr, fmt.Sprintf("%s: %v\n\n%s", command, err, strings.TrimSpace(usage)))
 	return misused
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -37,7 +36,7 @@ func check(args []string, stdout, stderr io.Writer) int {
 
 func printSchema(args []string, stdout, stderr io.Writer) int {
 	if len(args) > 0 {
-		return misuse(errors.New("schema takes no arguments"), stdout, stderr)
+		return explain("gen", usage, errors.New("schema takes no arguments"), stdout, stderr)
 	}
 	if _, err := stdout.Write(spec.EditorSchema()); err != nil {
 		fmt.Fprintln(stderr, err)
@@ -50,11 +49,13 @@ func printSchema(args []string, stdout, stderr io.Writer) int {
 func update(args []string, stdout, stderr io.Writer, plan func(project.Paths) (*project.Update, error), act func(*project.Update, io.Writer) error) int {
 	paths, err := parsePaths(args)
 	if err != nil {
-		return misuse(err, stdout, stderr)
+		return explain("gen", usage, err, stdout, stderr)
 	}
 	u, err := plan(paths)
 	if err == nil {
-		fmt.Fprint(stderr, u.Warnings)
+		for _, warning := range u.Warnings {
+			fmt.Fprintln(stderr, warning)
+		}
 		for _, orphan := range u.Orphans {
 			fmt.Fprintln(stderr, orphan)
 		}
@@ -71,8 +72,7 @@ func update(args []string, stdout, stderr io.Writer, plan func(project.Paths) (*
 }
 
 func parsePaths(args []string) (paths project.Paths, err error) {
-	flags := flag.NewFlagSet("gen", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+	flags := newFlags()
 	stringFlag(flags, &paths.Spec, "spec", "tools.yaml")
 	stringFlag(flags, &paths.Out, "out", "generated")
 	stringFlag(flags, &paths.Handlers, "handlers", "handlers")
@@ -83,22 +83,6 @@ func parsePaths(args []string) (paths project.Paths, err error) {
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	}
 	return paths, err
-}
-
-// stringFlag is like flags.StringVar, but refuses a second value, where that would drop the first.
-func stringFlag(flags *flag.FlagSet, target *string, name, fallback string) {
-	given := false
-	*target = fallback
-	flags.Func(name, "", func(value string) error {
-		switch {
-		case given && name == "spec":
-			return errors.New("it is given twice; to join specs, list one under the other's include")
-		case given:
-			return errors.New("it is given twice")
-		}
-		*target, given = value, true
-		return nil
-	})
 }
 
 func apply(u *project.Update, stdout io.Writer) error {

@@ -56,7 +56,7 @@ type diffRequest struct {
 func diffSpecs(args []string, stdout, stderr io.Writer) int {
 	r, err := parseDiffRequest(args)
 	if err != nil {
-		return explain("diff", diffUsage, err, stdout, stderr)
+		return explain("gen diff", diffUsage, err, stdout, stderr)
 	}
 	findings, spent, err := r.compare(stderr)
 	if err == nil {

@@ -48,7 +48,7 @@ type importRequest struct {
 func importSpec(args []string, stdout, stderr io.Writer) int {
 	r, err := parseImportRequest(args)
 	if err != nil {
-		return explain("import", importUsage, err, stdout, stderr)
+		return explain("gen import", importUsage, err, stdout, stderr)
 	}
 	if err := r.run(stdout, stderr); err != nil {
 		say(stderr, err.Error())
@@ -141,8 +141,8 @@ func (r importRequest) convert() (imported, error) {
 	default:
 		err = errors.New("this is no OpenAPI document, so --tag and --operation do not apply")
 	}
-	for line := range strings.Lines(report.String()) {
-		result.notes = append(result.notes, "warning: "+strings.TrimSpace(line))
+	for _, f := range report.Findings() {
+		result.notes = append(result.notes, "warning: "+f.String())
 	}
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", r.file, err)
@@ -172,12 +172,7 @@ func (r importRequest) fromOpenAPI(root *doc.Node, report *doc.Report) (imported
 
 // readDocument parses a file. What is wrong with one that can be read all the same, such as a repeated key, stays in report.
 func readDocument(path string, report *doc.Report) (*doc.Node, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, openapi.MaxSize+1))
+	data, err := doc.ReadFile(path, openapi.MaxSize)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +181,7 @@ func readDocument(path string, report *doc.Report) (*doc.Node, error) {
 	}
 	root := doc.Parse(data, report)
 	if root == nil {
-		return nil, errors.New(strings.TrimSpace(report.String()))
+		return nil, report.Err()
 	}
 	return root, nil
 }

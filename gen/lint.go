@@ -26,7 +26,7 @@ Exits with 0 if there is no finding, 1 if there is one, 2 if it could not check.
 func lintSpec(args []string, stdout, stderr io.Writer) int {
 	path, budget, err := parseLintRequest(args)
 	if err != nil {
-		return explain("lint", lintUsage, err, stdout, stderr)
+		return explain("gen lint", lintUsage, err, stdout, stderr)
 	}
 	s, warnings, err := spec.Open(path, spec.ReadFile)
 	var findings []lint.Finding

@@ -3,8 +3,6 @@
 package main
 
 import (
-	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -60,7 +58,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		name, args = args[0], args[1:]
 	}
 	if commands[name] == nil {
-		return misuse(fmt.Errorf("unknown command %q", name), stdout, stderr)
+		return explain("gen", usage, fmt.Errorf("unknown command %q", name), stdout, stderr)
 	}
 	return commands[name](args, stdout, stderr)
 }
@@ -68,12 +66,4 @@ func run(args []string, stdout, stderr io.Writer) int {
 func help(_ []string, stdout, _ io.Writer) int {
 	fmt.Fprint(stdout, usage)
 	return succeeded
-}
-
-func misuse(err error, stdout, stderr io.Writer) int {
-	if errors.Is(err, flag.ErrHelp) {
-		return help(nil, stdout, stderr)
-	}
-	fmt.Fprintf(stderr, "gen: %v\n\n%s", err, usage)
-	return misused
 }

@@ -59,18 +59,11 @@ func (op *Operation) body(whole, fields []given) (body []byte, contentType strin
 	case MultipartBody:
 		return multipartBody(fields)
 	}
-	return jsonBody(fields), op.Body, nil
-}
-
-func jsonBody(fields []given) []byte {
-	body := []byte{'{'}
+	members := make([]wire.Member, len(fields))
 	for i, f := range fields {
-		if i > 0 {
-			body = append(body, ',')
-		}
-		body = append(append(wire.AppendString(body, f.Name), ':'), f.value...)
+		members[i] = wire.Member{Key: f.Name, Value: f.value}
 	}
-	return append(body, '}')
+	return wire.JoinMembers(members), op.Body, nil
 }
 
 func multipartBody(fields []given) (body []byte, contentType string, err error) {

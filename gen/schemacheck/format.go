@@ -17,7 +17,7 @@ func useFormats(c *jsonschema.Compiler) {
 	register := func(name string, validate func(any) error) {
 		c.RegisterFormat(&jsonschema.Format{Name: name, Validate: validate})
 	}
-	for f := range format.All() {
+	for _, f := range format.All {
 		register(f.Name, func(v any) error {
 			if s, ok := v.(string); ok && !f.Valid(s) {
 				return errors.New(f.Demand())

@@ -153,7 +153,7 @@ func newRequest(ctx context.Context, baseURL string, route *Route, args []byte) 
 	}
 	var body io.Reader
 	if route.Method != http.MethodGet {
-		body = bytes.NewReader(joinObject(members))
+		body = bytes.NewReader(wire.JoinMembers(members))
 		header.Set("Content-Type", "application/json")
 	}
 	req, err := http.NewRequestWithContext(ctx, route.Method, strings.TrimSuffix(baseURL, "/")+strings.Join(path, "/"), body)

@@ -18,10 +18,7 @@ import (
 // A lineConn is MCP's stdio transport. Unlike the SDK's, it answers a bad line
 // and goes on, and at the end of input it waits for the replies that are owed.
 type lineConn struct {
-	incoming chan jsonrpc.Message
-	closed   chan struct{}
-	close    sync.Once
-	readErr  error // set before closed is closed
+	*incoming
 
 	batches bool // the protocol version allows them; only the reader uses it
 
@@ -47,8 +44,7 @@ type openRequest struct {
 
 func newLineConn(in io.Reader, out io.Writer) *lineConn {
 	c := &lineConn{
-		incoming: make(chan jsonrpc.Message),
-		closed:   make(chan struct{}),
+		incoming: newIncoming(),
 		answered: make(chan struct{}, 1),
 		out:      out,
 		open:     map[jsonrpc.ID]*openRequest{},
@@ -60,34 +56,9 @@ func newLineConn(in io.Reader, out io.Writer) *lineConn {
 
 func (c *lineConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 
-func (c *lineConn) SessionID() string { return "" }
-
 func (c *lineConn) Close() error {
 	c.closeWith(io.EOF)
 	return nil
-}
-
-func (c *lineConn) closeWith(err error) {
-	c.close.Do(func() {
-		c.readErr = err
-		close(c.closed)
-	})
-}
-
-func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
-	select {
-	case message := <-c.incoming:
-		return message, nil
-	case <-c.closed:
-		return nil, c.readErr
-	}
-}
-
-func (c *lineConn) deliver(message jsonrpc.Message) {
-	select {
-	case c.incoming <- message:
-	case <-c.closed:
-	}
 }
 
 func (c *lineConn) readLines(in *bufio.Reader) {

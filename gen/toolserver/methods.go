@@ -12,6 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/yosida95/uritemplate/v3"
+
+	"github.com/h2c/h2c/gen/wire"
 )
 
 // invokeMCP is invoke for an MCP message. malformed is why its arguments could not be gathered, if they could not.
@@ -102,7 +104,7 @@ func (s *Server) callWithTexts(ctx context.Context, m *message, op *Operation, t
 	if err != nil {
 		return s.callMCP(ctx, m, op, nil, err)
 	}
-	return s.callMCP(ctx, m, op, joinObject(members), nil)
+	return s.callMCP(ctx, m, op, wire.JoinMembers(members), nil)
 }
 
 func (s *Server) promptHandler(op *Operation) mcp.PromptHandler {

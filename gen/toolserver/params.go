@@ -100,17 +100,6 @@ func joinArray(items [][]byte) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }
 
-func joinObject(members []wire.Member) []byte {
-	object := append(make([]byte, 0, 128), '{')
-	for i, m := range members {
-		if i > 0 {
-			object = append(object, ',')
-		}
-		object = append(append(wire.AppendString(object, m.Key), ':'), m.Value...)
-	}
-	return append(object, '}')
-}
-
 func hasMember(members []wire.Member, key string) bool {
 	return slices.ContainsFunc(members, func(m wire.Member) bool { return m.Key == key })
 }

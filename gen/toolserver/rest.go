@@ -178,7 +178,7 @@ func bindRequest(r *http.Request, route *Route, body []byte) ([]byte, error) {
 		}
 		members = append(members, slices.DeleteFunc(given, func(m wire.Member) bool { return texts.Has(m.Key) })...)
 	}
-	return joinObject(withDefaults(route.Params, members)), nil
+	return wire.JoinMembers(withDefaults(route.Params, members)), nil
 }
 
 func requestTexts(r *http.Request, route *Route) (texts url.Values, err error) {

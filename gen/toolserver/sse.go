@@ -31,10 +31,7 @@ func (s *Server) SSEHandler() http.Handler {
 
 func (s *Server) serveSSESession(w http.ResponseWriter, r *http.Request) {
 	setStreamHeaders(w)
-	conn := &sseConn{
-		owner: CallerOf(r.Context()).ID, out: newEventWriter(w),
-		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), unanswered: map[jsonrpc.ID]func(){},
-	}
+	conn := &sseConn{incoming: newIncoming(), owner: CallerOf(r.Context()).ID, out: newEventWriter(w), unanswered: map[jsonrpc.ID]func(){}}
 	defer conn.out.close()
 	defer conn.Close()
 	if _, err := s.overHTTP().Connect(context.Background(), conn, nil); err != nil {
@@ -92,12 +89,11 @@ func (s *Server) serveSSEMessage(w http.ResponseWriter, r *http.Request) {
 		}
 		release = func() {}
 	}
-	select {
-	case conn.incoming <- decoded:
-		w.WriteHeader(http.StatusAccepted)
-	case <-conn.closed:
+	if !conn.deliver(decoded) {
 		s.fail(w, r, errNoSession)
+		return
 	}
+	w.WriteHeader(http.StatusAccepted)
 }
 
 var errNoSession = ErrNotFound.Errorf("there is no such session; a GET opens one, and names the address for its messages")
@@ -105,10 +101,9 @@ var errNoSession = ErrNotFound.Errorf("there is no such session; a GET opens one
 // An sseConn is one session's transport. Unlike the SDK's, it knows who sent
 // each message and what is unanswered, and it keeps a quiet stream alive.
 type sseConn struct {
-	owner    string // "" for anyone
-	out      *eventWriter
-	incoming chan jsonrpc.Message
-	closed   chan struct{}
+	*incoming
+	owner string // "" for anyone
+	out   *eventWriter
 
 	mu         sync.Mutex
 	unanswered map[jsonrpc.ID]func() // what to do once each call is answered; nil after Close
@@ -117,19 +112,8 @@ type sseConn struct {
 
 func (c *sseConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 
-func (c *sseConn) SessionID() string { return "" }
-
 func (c *sseConn) SupportsProtocolVersion(version string) bool {
 	return version < firstStatelessVersion
-}
-
-func (c *sseConn) Read(context.Context) (jsonrpc.Message, error) {
-	select {
-	case message := <-c.incoming:
-		return message, nil
-	case <-c.closed:
-		return nil, io.EOF
-	}
 }
 
 func (c *sseConn) Write(_ context.Context, message jsonrpc.Message) error {
@@ -150,9 +134,7 @@ func (c *sseConn) send(event string, line []byte) error {
 func (c *sseConn) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.unanswered != nil {
-		close(c.closed)
-	}
+	c.closeWith(io.EOF)
 	for _, then := range c.unanswered {
 		then()
 	}

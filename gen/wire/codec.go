@@ -150,6 +150,18 @@ func Members(data []byte) ([]Member, error) {
 	return members, nil
 }
 
+// JoinMembers is the reverse of [Members].
+func JoinMembers(members []Member) []byte {
+	object := append(make([]byte, 0, 128), '{')
+	for i, m := range members {
+		if i > 0 {
+			object = append(object, ',')
+		}
+		object = append(append(AppendString(object, m.Key), ':'), m.Value...)
+	}
+	return append(object, '}')
+}
+
 // A Problem is one way in which a value breaks its schema.
 type Problem struct {
 	Path    string // such as items[2].name; empty for the whole value

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -34,13 +33,10 @@ func ReadAccepted(file string, data []byte) (list []Acceptance, err error) {
 	} else if root != nil {
 		doc.Bind(root, &list, report)
 	}
-	if report.Failed() {
-		return nil, errors.New(strings.TrimSpace(report.String()))
-	}
 	for i := range list {
 		list[i].Reason = ""
 	}
-	return list, nil
+	return list, report.Err()
 }
 
 // Since returns the acceptances that an earlier list lacks. The earlier ones were for changes that are made already.

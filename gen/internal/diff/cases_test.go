@@ -22,7 +22,7 @@ func readCases(t *testing.T, name string) []*doc.Node {
 	report := &doc.Report{File: name}
 	cases := doc.Parse([]byte(golden.Read(t, repository+"testdata/diff/"+name)), report)
 	if report.Failed() {
-		t.Fatal(report)
+		t.Fatal(report.Err())
 	}
 	return cases.Items
 }

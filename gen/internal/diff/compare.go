@@ -165,10 +165,10 @@ func (c *comparison) compareVariants(s *site, p *place, before, after *variant) 
 	c.compareRemarks(s, p, before, after)
 	c.compareLists(p, before, after)
 	c.compareLimits(p, before, after)
-	c.compareFormats(p, before, after)
+	c.compareTexts(p, "format", before.formats(), after.formats(), formatRemoved, formatAdded, formatChanged)
 	switch before.kind {
 	case doc.String:
-		c.comparePatterns(p, before, after)
+		c.compareTexts(p, "pattern", before.parts.plain("pattern"), after.parts.plain("pattern"), patternRemoved, patternAdded, patternChanged)
 	case doc.Number:
 		c.compareSteps(p, before, after)
 	case doc.Array:

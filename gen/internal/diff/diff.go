@@ -4,7 +4,7 @@
 package diff
 
 import (
-	"cmp"
+	"fmt"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
@@ -42,9 +42,11 @@ type differ struct {
 }
 
 func (d *differ) report(p *place, r rule, format string, args ...any) {
-	f := p.finding(r, format, args...)
-	f.File = cmp.Or(f.File, d.file)
-	d.findings = append(d.findings, f)
+	at := p.pos.In(d.file)
+	d.findings = append(d.findings, Finding{
+		Level: r.effect[p.direction], Rule: r.name, Path: p.path(), Message: fmt.Sprintf(format, args...),
+		File: at.File, Line: at.Line, Column: at.Column,
+	})
 }
 
 func (d *differ) compareSchema(p *place, before, after *spec.Schema) {

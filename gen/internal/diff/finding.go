@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,13 +26,8 @@ type Finding struct {
 type Findings []Finding
 
 // Count returns how many are of a level.
-func (findings Findings) Count(level Level) (n int) {
-	for _, f := range findings {
-		if f.Level == level {
-			n++
-		}
-	}
-	return n
+func (findings Findings) Count(level Level) int {
+	return len(filter(findings, func(f Finding) bool { return f.Level == level }))
 }
 
 // tidy sorts the findings, and drops those that several variants of one value gave.
@@ -99,18 +93,6 @@ func (p *place) path() string {
 	}
 	slices.Reverse(steps)
 	return strings.TrimPrefix(strings.Join(steps, ""), ".")
-}
-
-func (p *place) finding(r rule, format string, args ...any) Finding {
-	return Finding{
-		Level:   r.effect[p.direction],
-		Rule:    r.name,
-		Path:    p.path(),
-		Message: fmt.Sprintf(format, args...),
-		File:    p.pos.File,
-		Line:    max(p.pos.Line, 1),
-		Column:  max(p.pos.Column, 1),
-	}
 }
 
 // A reporter takes a change that was found.

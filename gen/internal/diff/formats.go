@@ -21,14 +21,6 @@ func (v *variant) formats() []*doc.Node {
 	})
 }
 
-func (c *comparison) compareFormats(p *place, before, after *variant) {
-	was, is := before.formats(), after.formats()
-	gone, come := first(missing(was, is, canonical)), first(missing(is, was, canonical))
-	if r, ok := choose(gone != nil, come != nil, formatRemoved, formatAdded, formatChanged); ok {
-		c.report(p.on(come), r, "the format was %s and is now %s", show(gone), show(come))
-	}
-}
-
 // keepsFormats reports whether a value that one variant lists is known to fit the formats that another adds.
 func keepsFormats(lister, other *variant, value *doc.Node) bool {
 	return !slices.ContainsFunc(missing(other.formats(), lister.formats(), canonical), func(name *doc.Node) bool {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"unicode/utf8"
@@ -156,19 +157,12 @@ func showStep(step *big.Rat) string {
 	return "a multiple of " + step.FloatString(digits)
 }
 
-func (c *comparison) comparePatterns(p *place, before, after *variant) {
-	was, is := before.parts.plain("pattern"), after.parts.plain("pattern")
-	gone, come := first(missing(was, is, canonical)), first(missing(is, was, canonical))
-	if r, ok := choose(gone != nil, come != nil, patternRemoved, patternAdded, patternChanged); ok {
-		c.report(p.on(come), r, "the pattern was %s and is now %s", show(gone), show(come))
+// compareTexts compares the patterns or the formats that apply, of which none is known to include another.
+func (c *comparison) compareTexts(p *place, keyword string, was, is []*doc.Node, removed, added, changed rule) {
+	gone, come := cmp.Or(missing(was, is, canonical)...), cmp.Or(missing(is, was, canonical)...)
+	if r, ok := choose(gone != nil, come != nil, removed, added, changed); ok {
+		c.report(p.on(come), r, "the %s was %s and is now %s", keyword, show(gone), show(come))
 	}
-}
-
-func first(values []*doc.Node) *doc.Node {
-	if len(values) == 0 {
-		return nil
-	}
-	return values[0]
 }
 
 // withinLimits reports whether a comparable value of v's type meets v's bounds, step and patterns.

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
@@ -20,8 +19,8 @@ func CompareLive(before, live *Source) (Findings, error) {
 		findings = filter(findings, func(f Finding) bool { return f.Path != "server" })
 	}
 	for i, f := range findings {
-		at := places.nearest(f.Path)
-		findings[i].File, findings[i].Line, findings[i].Column = cmp.Or(at.File, before.file), max(at.Line, 1), max(at.Column, 1)
+		at := places.nearest(f.Path).In(before.file)
+		findings[i].File, findings[i].Line, findings[i].Column = at.File, at.Line, at.Column
 	}
 	return findings, nil
 }
@@ -54,24 +53,16 @@ type places map[string]doc.Pos
 
 func (s *Source) places() places {
 	all := places{}
-	add := func(section string, op *spec.Operation) {
-		p := new(place).field(section).field(op.Name)
+
+	for _, m := range s.spec.Node.Members {
+		all[m.Key] = m.Pos
+	}
+	for _, op := range s.spec.Operations() {
+		p := new(place).field(op.Kind + "s").field(op.Name)
 		all[p.path()] = op.Node.Pos
 		for _, argument := range op.Input.Arguments() {
 			all[p.field("input").field(argument.Key).path()] = argument.Pos
 		}
-	}
-	for _, m := range s.spec.Node.Members {
-		all[m.Key] = m.Pos
-	}
-	for _, t := range s.spec.Tools {
-		add("tools", &t.Operation)
-	}
-	for _, r := range s.spec.Resources {
-		add("resources", &r.Operation)
-	}
-	for _, p := range s.spec.Prompts {
-		add("prompts", &p.Operation)
 	}
 	return all
 }

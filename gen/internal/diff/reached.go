@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
 )
@@ -50,7 +52,7 @@ func resolve(s *spec.Schema, pointer, ref string) (targets []*spec.Schema) {
 			if m.Value.Is(doc.Array) {
 				step += "/" + strconv.Itoa(i)
 			} else if child.Node != m.Value {
-				step += "/" + strings.ReplaceAll(strings.ReplaceAll(child.Key, "~", "~0"), "/", "~1")
+				step += "/" + jsonpointer.Escape(child.Key)
 			}
 			targets = append(targets, resolve(child.Schema, pointer+step, ref)...)
 		}

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -85,17 +84,12 @@ func (r *reader) read(s *spec.Schema) *schema {
 	switch {
 	case notes == nil:
 		r.seen[s] = target
-	case isLeaf(s.Target()), r.input && s.Target().Inlinable():
+	case s.Target().IsLeaf(), r.input && s.Target().Inlinable():
 		r.seen[s] = r.add(target.keywords, overlay(notes, target.notes))
 	default:
 		r.seen[s] = r.add(target.keywords, append(notes, target.notes...))
 	}
 	return r.seen[s]
-}
-
-// isLeaf reports whether s is one that is published in place of a reference to it.
-func isLeaf(s *spec.Schema) bool {
-	return s.Ref == nil && !slices.ContainsFunc(s.Members, func(m doc.Member) bool { return s.Sub(m.Key) != nil })
 }
 
 func (r *reader) define(s *spec.Schema, notes []note) *schema {

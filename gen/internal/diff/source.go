@@ -35,12 +35,12 @@ func Open(path string, read func(path string) ([]byte, error)) (*Source, error) 
 	return newSource(filepath.ToSlash(path), s, warnings, files), err
 }
 
-func newSource(file string, s *spec.Spec, warnings string, files map[string][]byte) *Source {
+func newSource(file string, s *spec.Spec, warnings doc.Findings, files map[string][]byte) *Source {
 	if s == nil {
 		return nil
 	}
 	source := &Source{file: file, spec: s, written: map[doc.Pos]*doc.Node{}}
-	if warnings == "" {
+	if len(warnings) == 0 {
 		return source
 	}
 	for name, data := range files {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // maxBranches is the most ways through its unions that a changed schema may have.
@@ -125,21 +126,10 @@ func product(left, right []conjunction) (branches []conjunction) {
 	}
 	for _, l := range left {
 		for _, r := range right {
-			branches = append(branches, distinct(slices.Concat(l, r), byID))
+			branches = append(branches, unique.By(slices.Concat(l, r), byID))
 		}
 	}
-	return distinct(branches, func(c conjunction) string { return c.key(byID) })
-}
-
-// distinct drops the items that repeat an earlier one's key.
-func distinct[T any, K comparable](list []T, key func(T) K) []T {
-	seen := map[K]bool{}
-	return slices.DeleteFunc(list, func(item T) bool {
-		k := key(item)
-		repeated := seen[k]
-		seen[k] = true
-		return repeated
-	})
+	return unique.By(branches, func(c conjunction) string { return c.key(byID) })
 }
 
 // variant returns nil if parts allow no value of the kind.
@@ -174,7 +164,7 @@ func everyValue(kind doc.Kind) []*doc.Node {
 	case doc.Null:
 		return []*doc.Node{doc.List(&doc.Node{Kind: doc.Null, Text: "null"})}
 	case doc.Bool:
-		return []*doc.Node{doc.List(doc.True(), &doc.Node{Kind: doc.Bool, Text: "false"})}
+		return []*doc.Node{doc.List(doc.True(), doc.False())}
 	}
 	return nil
 }

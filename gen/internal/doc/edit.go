@@ -16,6 +16,14 @@ func Text(s string) *Node {
 	return Str(s)
 }
 
+// Flag returns true, or nil for false, which [Node.Set] leaves out.
+func Flag(set bool) *Node {
+	if !set {
+		return nil
+	}
+	return True()
+}
+
 // OrNil returns nil for an empty list or object, which [Node.Set] leaves out, and otherwise n.
 func (n *Node) OrNil() *Node {
 	if len(n.Elements())+len(n.Entries()) == 0 {

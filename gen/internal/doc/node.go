@@ -2,6 +2,7 @@
 package doc
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -27,6 +28,9 @@ type Pos struct {
 	File         string // of an included file; empty in the spec's own
 	Line, Column int    // both from 1
 }
+
+// In returns p as users see it: in file unless it names another, and at the start if it has no line.
+func (p Pos) In(file string) Pos { return Pos{cmp.Or(p.File, file), max(p.Line, 1), max(p.Column, 1)} }
 
 // A Node is a JSON value. Its accessors treat a nil Node as empty.
 type Node struct {

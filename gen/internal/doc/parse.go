@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,6 +17,16 @@ import (
 
 // MaxSize is the most bytes that a spec may have, with its included files and its aliases expanded.
 const MaxSize = 16 << 20
+
+// ReadFile reads no more of a file than it takes to tell that it is larger than limit.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit+1))
+}
 
 // Parse reads a YAML or JSON file. It returns nil if the file is beyond use; r says why.
 func Parse(data []byte, r *Report) *Node { return ParseIncluded("", data, r) }

@@ -24,7 +24,7 @@ type Report struct {
 
 	capturedFiles []string // among the included ones
 	size          int      // of the files so far
-	findings      []finding
+	findings      Findings
 	failed        bool
 }
 
@@ -49,20 +49,40 @@ func (r *Report) Where(earlier, at Pos) string {
 	return fmt.Sprintf("at %s:%d", cmp.Or(earlier.File, r.File), earlier.Line)
 }
 
-type finding struct {
+// A Finding is one thing that is wrong.
+type Finding struct {
 	Pos
-	text string
+	Text    string
+	Warning bool
+}
+
+func (f Finding) String() string {
+	if f.Warning {
+		f.Text = "warning: " + f.Text
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Text)
+}
+
+// Findings are what is wrong with a spec. As an error, they are a line each.
+type Findings []Finding
+
+func (findings Findings) Error() string {
+	lines := make([]string, len(findings))
+	for i, f := range findings {
+		lines[i] = f.String()
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Errorf records something that stops generation.
 func (r *Report) Errorf(at Pos, format string, args ...any) {
 	r.failed = true
-	r.findings = append(r.findings, finding{at, fmt.Sprintf(format, args...)})
+	r.findings = append(r.findings, Finding{at, fmt.Sprintf(format, args...), false})
 }
 
 // Warnf records something that does not.
 func (r *Report) Warnf(at Pos, format string, args ...any) {
-	r.findings = append(r.findings, finding{at, "warning: " + fmt.Sprintf(format, args...)})
+	r.findings = append(r.findings, Finding{at, fmt.Sprintf(format, args...), true})
 }
 
 // Recoverablef records a mistake that can be worked around: an error, or a warning if the file is captured.
@@ -80,16 +100,24 @@ func (r *Report) HasMany() bool { return len(r.findings) >= 100 }
 // Failed reports whether there is an error.
 func (r *Report) Failed() bool { return r.failed }
 
-// String returns the findings in file order, each on a line that starts with file:line:column.
-func (r *Report) String() string {
-	slices.SortFunc(r.findings, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.text, b.text))
-	})
-	var b strings.Builder
-	for _, f := range slices.Compact(slices.Clone(r.findings)) { // an alias repeats its anchor's findings
-		fmt.Fprintf(&b, "%s:%d:%d: %s\n", cmp.Or(f.File, r.File), max(f.Line, 1), max(f.Column, 1), f.text)
+// Err returns all the findings if one is an error, and otherwise nil.
+func (r *Report) Err() error {
+	if !r.failed {
+		return nil
 	}
-	return b.String()
+	return r.Findings()
+}
+
+// Findings returns them in file order, each with the name of its file.
+func (r *Report) Findings() Findings {
+	findings := slices.Clone(r.findings)
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Text, b.Text))
+	})
+	for i, f := range findings {
+		findings[i].Pos = f.In(r.File)
+	}
+	return slices.Compact(findings) // an alias repeats its anchor's findings
 }
 
 // Suggest returns `; did you mean "x"?` if word is a near miss of a candidate, and otherwise "".

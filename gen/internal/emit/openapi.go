@@ -82,24 +82,9 @@ func (e *Emitter) openAPI() []byte {
 	}
 	server := e.Spec.Server
 	info := doc.Map().Set("title", doc.Str(cmp.Or(server.Title, server.Name))).Set("version", doc.Str(server.Version)).
-		Set("description", optional(server.Instructions))
+		Set("description", doc.Text(server.Instructions))
 	root := doc.Map().Set("openapi", doc.Str("3.1.0")).Set(spec.GeneratedKey, doc.True())
 	return spec.Indent(root.Set("info", info).Set("paths", paths).Set("components", components).JSON())
-}
-
-func optional(s string) *doc.Node {
-	if s == "" {
-		return nil
-	}
-	return doc.Str(s)
-}
-
-// flag is true, or else left out.
-func flag(set bool) *doc.Node {
-	if !set {
-		return nil
-	}
-	return doc.True()
 }
 
 func schemaNode(s *jsonschema.Schema) *doc.Node { return doc.Raw(spec.Encode(s)) }
@@ -118,8 +103,8 @@ func (e *Emitter) errorResponse() *doc.Node {
 }
 
 func (a api) operation(t *spec.Tool) *doc.Node {
-	op := doc.Map().Set("operationId", doc.Str(t.Name)).Set("summary", optional(t.Title)).Set("description", optional(t.Description))
-	op.Set("deprecated", flag(t.Deprecated != ""))
+	op := doc.Map().Set("operationId", doc.Str(t.Name)).Set("summary", doc.Text(t.Title)).Set("description", doc.Text(t.Description))
+	op.Set("deprecated", doc.Flag(t.Deprecated != ""))
 	security := doc.List()
 	if t.Scope != "" {
 		for _, scheme := range []string{"bearer", "basic"} {
@@ -156,8 +141,8 @@ func (a api) parameters(t *spec.Tool) *doc.Node {
 			continue
 		}
 		parameter := func(name, in string) *doc.Node {
-			n := doc.Map().Set("name", doc.Str(name)).Set("in", doc.Str(in)).Set("description", optional(p.Description()))
-			n.Set("deprecated", flag(p.Deprecated() != ""))
+			n := doc.Map().Set("name", doc.Str(name)).Set("in", doc.Str(in)).Set("description", doc.Text(p.Description()))
+			n.Set("deprecated", doc.Flag(p.Deprecated() != ""))
 			if p.IsOnly("object") {
 				return n.Set("content", jsonContent(schemaNode(a.argument(t, p))))
 			}
@@ -171,10 +156,7 @@ func (a api) parameters(t *spec.Tool) *doc.Node {
 			first.Set("required", doc.True())
 		}
 	}
-	if list == nil {
-		return nil
-	}
-	return doc.List(list...)
+	return doc.List(list...).OrNil()
 }
 
 func (a api) body(t *spec.Tool) *doc.Node {
@@ -192,11 +174,7 @@ func (a api) body(t *spec.Tool) *doc.Node {
 		elsewhere := slices.Concat(t.HTTP.PathArguments, slices.Collect(maps.Keys(t.HTTP.Headers)))
 		content.Get("application/json").Set("example", t.Examples[0].Without(elsewhere...))
 	}
-	body := doc.Map().Set("content", content)
-	if len(schema.Required) > 0 {
-		body.Set("required", doc.True())
-	}
-	return body
+	return doc.Map().Set("content", content).Set("required", doc.Flag(len(schema.Required) > 0))
 }
 
 func (a api) success(t *spec.Tool) *doc.Node {

@@ -6,7 +6,6 @@ package format
 
 import (
 	"encoding/base64"
-	"iter"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -22,7 +21,8 @@ type Format struct {
 	Valid   func(string) bool
 }
 
-var formats = [...]Format{
+// All lists the formats that are checked.
+var All = []*Format{
 	{"date-time", "a date and time with a zone", "2030-01-31T09:30:00Z", isDateTime},
 	{"date", "a date", "2030-01-31", isDate},
 	{"time", "a time with a zone", "09:30:00Z", isTime},
@@ -41,20 +41,9 @@ var formats = [...]Format{
 	{"byte", "base64 with padding", "aGk=", isBase64},
 }
 
-// All yields the formats that are checked.
-func All() iter.Seq[*Format] {
-	return func(yield func(*Format) bool) {
-		for i := range formats {
-			if !yield(&formats[i]) {
-				return
-			}
-		}
-	}
-}
-
 // Named returns a format, or nil if it is not checked.
 func Named(name string) *Format {
-	for f := range All() {
+	for _, f := range All {
 		if f.Name == name {
 			return f
 		}

@@ -31,7 +31,7 @@ func TestFormats(t *testing.T) {
 		"relative-json-pointer": {[]string{"0#", "10"}, []string{"/a", "01/a", "1##"}},
 		"byte":                  {[]string{"aGV5\r\naGk="}, []string{"aGk", "a\nGk=", "a-_="}},
 	}
-	for f := range format.All() {
+	for _, f := range format.All {
 		c := cases[f.Name]
 		if len(c.invalid) == 0 {
 			t.Errorf("%s has no cases", f.Name)

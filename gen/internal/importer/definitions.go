@@ -61,12 +61,11 @@ func (defs definitions) reach(ref string, reached map[string]bool) {
 }
 
 func eachRef(schema *doc.Node, visit func(ref *doc.Node)) {
-	if ref := schema.Get("$ref"); ref != nil {
-		visit(ref)
-	}
-	for sub := range spec.Subschemas(schema) {
-		eachRef(sub.Node, visit)
-	}
+	spec.Walk(schema, func(n *doc.Node) {
+		if ref := n.Get("$ref"); ref != nil {
+			visit(ref)
+		}
+	})
 }
 
 // shareDefinitions moves the definitions that several schemas have to the spec's types.
@@ -90,7 +89,7 @@ func (n *namer) shareDefinitions(roots []root) {
 			if typeOf[def.identity] == "" {
 				typeOf[def.identity] = n.define(spec.TypeName(def.name), "", def.schema)
 			}
-			moved[ref] = typesPrefix + typeOf[def.identity]
+			moved[ref] = spec.TypesPrefix + typeOf[def.identity]
 		}
 		redirect(r.schema, moved)
 	}

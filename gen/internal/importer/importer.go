@@ -107,10 +107,7 @@ func putInReadingOrder(root *doc.Node) {
 }
 
 func orderSchema(schema *doc.Node) {
-	schema.Order(schemaOrder)
-	for sub := range spec.Subschemas(schema) {
-		orderSchema(sub.Node)
-	}
+	spec.Walk(schema, func(n *doc.Node) { n.Order(schemaOrder) })
 }
 
 // A root is a schema that is inside no other.

@@ -51,7 +51,7 @@ func TestAnyValueSurvivesBeingWritten(t *testing.T) {
 		}
 		var report doc.Report
 		if read := doc.Parse(text, &report); report.Failed() || string(read.JSON()) != string(root.JSON()) {
-			t.Fatalf("%s\nwas written as\n%s\n%s", root.JSON(), text, &report)
+			t.Fatalf("%s\nwas written as\n%s\n%s", root.JSON(), text, report.Err())
 		}
 	})
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
-
-const typesPrefix = "#/types/"
 
 // usage are the keywords that describe one use of a shape. They stay where it is used.
 var usage = []string{"title", "description", "default", "deprecated"}
@@ -22,7 +20,7 @@ type digest [sha256.Size]byte
 // A namer moves what a spec repeats to its types.
 type namer struct {
 	types    *doc.Node
-	taken    map[string]int
+	taken    unique.Names
 	digests  map[*doc.Node]digest
 	uses     map[digest]int
 	typeOf   map[digest]string
@@ -37,11 +35,11 @@ type namer struct {
 func withNamedShapes(s *doc.Node, wholes bool) *doc.Node {
 	s = s.Clone()
 	n := &namer{
-		types: cmp.Or(s.Get("types"), doc.Map()), taken: map[string]int{}, digests: map[*doc.Node]digest{},
+		types: cmp.Or(s.Get("types"), doc.Map()), taken: unique.Names{}, digests: map[*doc.Node]digest{},
 		uses: map[digest]int{}, typeOf: map[digest]string{}, anchored: map[*doc.Node]bool{}, sideOf: map[string]string{},
 	}
 	for _, m := range n.types.Members {
-		n.taken[m.Key] = 1
+		n.taken.Take(m.Key)
 	}
 	for _, r := range rootsOf(s) {
 		orderSchema(r.schema) // so that the order of keywords makes no difference
@@ -73,7 +71,7 @@ func withNamedShapes(s *doc.Node, wholes bool) *doc.Node {
 
 // isMovable reports whether parts can leave a schema. Nothing in it may point to a place other than a whole definition.
 func isMovable(schema *doc.Node) bool {
-	if ref := schema.Get("$ref"); ref != nil && !strings.HasPrefix(ref.Str(), typesPrefix) && !definitionRef.MatchString(ref.Str()) {
+	if ref := schema.Get("$ref"); ref != nil && !strings.HasPrefix(ref.Str(), spec.TypesPrefix) && !definitionRef.MatchString(ref.Str()) {
 		return false
 	}
 	if len(schema.Only("$id", "$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveRef").Members) > 0 {
@@ -136,7 +134,7 @@ func (n *namer) name(schema *doc.Node, name, owner string) bool {
 		n.typeOf[d] = n.define(name, owner, shape)
 		n.nameParts(shape, strings.TrimSuffix(n.typeOf[d], n.side), owner)
 	}
-	*schema = *schema.Only(usage...).Set("$ref", doc.Str(typesPrefix+n.typeOf[d]))
+	*schema = *schema.Only(usage...).Set("$ref", doc.Str(spec.TypesPrefix+n.typeOf[d]))
 	return true
 }
 
@@ -167,17 +165,13 @@ func singular(name string) string {
 
 // define adds a type under a free name, which it returns.
 func (n *namer) define(name, owner string, schema *doc.Node) string {
-	if n.taken[name] > 0 && n.sideOf[name] != n.side && n.sideOf[name] != "" {
+	if n.taken.Has(name) && n.sideOf[name] != n.side && n.sideOf[name] != "" {
 		name += n.side
-	} else if n.taken[name] > 0 {
+	} else if n.taken.Has(name) {
 		name = owner + name
 	}
-	unique := name
-	for n.taken[unique] > 0 {
-		n.taken[name]++
-		unique = name + strconv.Itoa(n.taken[name])
-	}
-	n.taken[unique], n.sideOf[unique] = 1, n.side
-	n.types.Add(unique, schema)
-	return unique
+	name = n.taken.Take(name)
+	n.sideOf[name] = n.side
+	n.types.Add(name, schema)
+	return name
 }

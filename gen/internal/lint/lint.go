@@ -3,11 +3,8 @@ package lint
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -40,7 +37,7 @@ type linter struct {
 
 // Check returns a spec's findings in file order. warnings are its loader's, and budget replaces the spec's unless it is 0.
 // The error is about the spec's settings for lint.
-func Check(file string, s *spec.Spec, warnings string, budget int) ([]Finding, error) {
+func Check(file string, s *spec.Spec, warnings doc.Findings, budget int) ([]Finding, error) {
 	l := &linter{file: file, server: cmp.Or(s.Server.Lint, new(spec.Lint)), judged: map[doc.Pos]bool{}, wrong: &doc.Report{File: file}}
 	server := subject{l, "server", l.server}
 	l.checkSettings(l.server)
@@ -53,9 +50,13 @@ func Check(file string, s *spec.Spec, warnings string, budget int) ([]Finding, e
 		}
 	}
 	server.checkBudget(Total(Costs(s)), cmp.Or(budget, l.server.Budget), cmp.Or(l.server.Node.Get("budget"), s.Node).Pos)
-	server.addWarnings(warnings)
+	for _, w := range warnings {
+		if !l.judged[w.Pos] { // or another rule covers it
+			subject{l, "spec", l.server}.report(w.Pos, specWarning, "%s", w.Text)
+		}
+	}
 	if l.wrong.Failed() {
-		return nil, errors.New(strings.TrimSpace(l.wrong.String()))
+		return nil, l.wrong.Err()
 	}
 	order := func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule.Name, b.Rule.Name), cmp.Compare(a.Message, b.Message))
@@ -87,7 +88,7 @@ type subject struct {
 }
 
 func (s subject) report(at doc.Pos, r *Rule, format string, args ...any) {
-	at = doc.Pos{File: cmp.Or(at.File, s.file), Line: max(at.Line, 1), Column: max(at.Column, 1)}
+	at = at.In(s.file)
 	if r != specWarning {
 		s.judged[at] = true
 	}
@@ -97,7 +98,7 @@ func (s subject) report(at doc.Pos, r *Rule, format string, args ...any) {
 }
 
 func (s subject) checkTool(t *spec.Tool) {
-	if !isPortable(t.Name) || strings.Contains(t.Name, ".") {
+	if !spec.IsToolName(t.Name) {
 		s.report(t.At("name"), toolName, "the name is not 1 to %d of A-Z, a-z, 0-9, _ and -", spec.MaxName)
 	}
 	if strings.TrimSpace(t.Description) == "" {
@@ -114,10 +115,6 @@ func (s subject) checkTool(t *spec.Tool) {
 	s.checkBudget(Tokens(t), s.settings.Budget, t.Node.Pos)
 }
 
-func isPortable(name string) bool {
-	return name != "" && len(name) <= spec.MaxName && spec.PortableName(name) == name
-}
-
 func (s subject) checkLength(what string, text *doc.Node) {
 	if length := len(utf16.Encode([]rune(text.Str()))); length > maxDescription { // as JavaScript counts
 		s.report(text.Pos, longDescription, "%s %d characters, and Claude Code may keep only the first %d", what, length, maxDescription)
@@ -127,19 +124,5 @@ func (s subject) checkLength(what string, text *doc.Node) {
 func (s subject) checkBudget(tokens, budget int, at doc.Pos) {
 	if budget > 0 && tokens > budget {
 		s.report(at, overBudget, "it costs about %d tokens, and the budget is %d", tokens, budget)
-	}
-}
-
-var warningLine = regexp.MustCompile(`(?m)^(.*?):(\d+):(\d+): warning: (.*)$`)
-
-// addWarnings reports those of the loader that no other rule covers.
-func (s subject) addWarnings(warnings string) {
-	s.name = "spec"
-	for _, match := range warningLine.FindAllStringSubmatch(warnings, -1) {
-		line, _ := strconv.Atoi(match[2]) // both are digits
-		column, _ := strconv.Atoi(match[3])
-		if at := (doc.Pos{File: match[1], Line: line, Column: column}); !s.judged[at] {
-			s.report(at, specWarning, "%s", match[4])
-		}
 	}
 }

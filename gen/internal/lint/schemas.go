@@ -26,7 +26,7 @@ func (s subject) checkInput(t *spec.Tool) {
 		s.report(m.Pos, topLevelUnion, "the input has %s at its top; put it in a property, or make several tools", m.Key)
 	}
 	for _, m := range top.Get("properties").Entries() {
-		if !isPortable(m.Key) {
+		if !spec.IsArgumentName(m.Key) {
 			s.report(m.Pos, argumentName, "the argument's name %.80q is not 1 to %d of A-Z, a-z, 0-9, _, . and -", m.Key, spec.MaxName)
 		}
 	}
@@ -62,11 +62,9 @@ func (w walker) walk(s spec.Sub, whole bool) {
 	}
 	w.seen[s.Schema] = true
 	w.check(s, whole)
-	for _, m := range s.Members {
-		alternative := (m.Key == "anyOf" || m.Key == "oneOf") && !s.Has("type", "properties", "$ref", "allOf") && !s.IsArguments()
-		for _, sub := range s.Subs(m.Key) {
-			w.walk(sub, whole && (alternative || slices.Contains(describeValues, m.Key)))
-		}
+	for _, sub := range s.Inner() {
+		alternative := (sub.Keyword == "anyOf" || sub.Keyword == "oneOf") && !s.Has("type", "properties", "$ref", "allOf") && !s.IsArguments()
+		w.walk(sub, whole && (alternative || slices.Contains(describeValues, sub.Keyword)))
 	}
 	if s.Ref != nil {
 		w.walk(spec.Sub{Keyword: "$ref", Schema: s.Ref}, whole && s.Alias() != nil)

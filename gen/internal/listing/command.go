@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os/exec"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -119,22 +118,15 @@ func (m *messageReader) next() error {
 	return m.pending.WriteByte('\n')
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
+// A tail keeps the end of what is written to it. Read it once the command has been waited for.
+type tail struct{ text []byte }
 
 func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
 	t.text = t.text[max(0, len(t.text)-maxStderr):]
 	return len(p), nil
 }
 
 func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
 }

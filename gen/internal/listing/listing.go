@@ -10,6 +10,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // A Listing is a server's own words in the shape of a spec. None of them has a meaning that MCP does not give it.
@@ -78,22 +79,18 @@ func (l *Listing) notef(format string, args ...any) {
 
 // distinct keeps the first item at each address. Resources may share a name in MCP, but here it names a Go method.
 func (l *Listing) distinct(s section, items []*doc.Node) (kept []*doc.Node) {
-	addresses, names := map[string]bool{}, map[string]int{}
+	addresses, names := map[string]bool{}, unique.Names{}
 	for _, item := range items {
 		if addresses[s.address(item)] && s.address(item) != "" {
 			l.notef("left out a second %s %q", s.noun, s.address(item))
 			continue
 		}
 		name := nameOf(item)
-		for names[name] > 0 && name != "" {
-			names[nameOf(item)]++
-			name = fmt.Sprint(nameOf(item), " ", names[nameOf(item)])
+		if free := names.TakeOr(name, func(number string) string { return name + " " + number }); free != name && name != "" {
+			l.notef("named the %s %s %q, since another is %q", s.noun, s.address(item), free, name)
+			item.Set("name", doc.Str(free))
 		}
-		if name != nameOf(item) {
-			l.notef("named the %s %s %q, since another is %q", s.noun, s.address(item), name, nameOf(item))
-			item.Set("name", doc.Str(name))
-		}
-		addresses[s.address(item)], names[name] = true, 1
+		addresses[s.address(item)] = true
 		prefixOwnKeys(s, item)
 		kept = append(kept, item)
 	}
@@ -111,8 +108,8 @@ func prefixOwnKeys(s section, item *doc.Node) {
 	for _, argument := range item.Get("arguments").Elements() {
 		extend(argument, new(spec.Argument).OwnKeys())
 	}
-	dropGoTypes(item.Get("inputSchema"))
-	dropGoTypes(item.Get("outputSchema"))
+	spec.Walk(item.Get("inputSchema"), dropGoType)
+	spec.Walk(item.Get("outputSchema"), dropGoType)
 }
 
 func extend(n *doc.Node, own []string) {
@@ -123,12 +120,9 @@ func extend(n *doc.Node, own []string) {
 	}
 }
 
-func dropGoTypes(schema *doc.Node) {
+func dropGoType(schema *doc.Node) {
 	if schema.Get("x-go-type") != nil {
 		schema.Members = schema.Without("x-go-type").Members
-	}
-	for sub := range spec.Subschemas(schema) {
-		dropGoTypes(sub.Node)
 	}
 }
 
@@ -154,10 +148,9 @@ func (l *Listing) dropUnusable() {
 
 // firstError returns the first of a loader's errors without its position, which is in no file that anyone has.
 func firstError(err error) string {
-	for line := range strings.Lines(err.Error()) {
-		if _, text, _ := strings.Cut(strings.TrimSpace(line), ": "); !strings.HasPrefix(text, "warning: ") {
-			return text
-		}
+	findings, _ := errors.AsType[doc.Findings](err)
+	if i := slices.IndexFunc(findings, func(f doc.Finding) bool { return !f.Warning }); i >= 0 {
+		return findings[i].Text
 	}
 	return err.Error()
 }

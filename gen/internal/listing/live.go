@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -173,8 +172,5 @@ func (r *recorder) parse(result []byte) (*doc.Node, error) {
 	}
 	report := &doc.Report{File: "the answer"}
 	page := doc.Parse(result, report)
-	if report.Failed() {
-		return nil, errors.New(strings.TrimSpace(report.String()))
-	}
-	return page, nil
+	return page, report.Err()
 }

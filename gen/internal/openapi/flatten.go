@@ -8,6 +8,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // These work on schemas as the document has them, whose references have been checked.
@@ -99,7 +100,8 @@ func (s *schemas) merge(flat, part *doc.Node) {
 		case earlier == nil:
 			flat.Add(m.Key, m.Value)
 		case m.Key == "required":
-			flat.Set(m.Key, mergeNames(earlier, m.Value))
+			names := slices.Concat(earlier.Items, m.Value.Items)
+			flat.Set(m.Key, doc.List(unique.By(names, func(name *doc.Node) string { return name.Text })...))
 		case m.Key == "items":
 			flat.Set(m.Key, s.both(earlier, m.Value))
 		case m.Key == "properties":
@@ -108,15 +110,6 @@ func (s *schemas) merge(flat, part *doc.Node) {
 			flat.Set(m.Key, m.Value)
 		}
 	}
-}
-
-func mergeNames(earlier, later *doc.Node) *doc.Node {
-	seen := map[string]bool{}
-	return doc.List(slices.DeleteFunc(slices.Concat(earlier.Items, later.Items), func(name *doc.Node) bool {
-		repeated := seen[name.Text]
-		seen[name.Text] = true
-		return repeated
-	})...)
 }
 
 func (s *schemas) mergeProperties(earlier, later *doc.Node) *doc.Node {
@@ -255,7 +248,7 @@ func (s *schemas) typesOf(flat *doc.Node) (types []string) {
 	case flat.Get("items") != nil:
 		add("array")
 	default:
-		for _, value := range listed(flat) {
+		for _, value := range spec.Listed(flat) {
 			add(spec.TypeOf(value))
 		}
 	}
@@ -263,14 +256,6 @@ func (s *schemas) typesOf(flat *doc.Node) (types []string) {
 		return slices.DeleteFunc(types, func(name string) bool { return name == "integer" })
 	}
 	return types
-}
-
-// listed returns the values of const or enum.
-func listed(flat *doc.Node) []*doc.Node {
-	if value := flat.Get("const"); value != nil {
-		return []*doc.Node{value}
-	}
-	return flat.Get("enum").Elements()
 }
 
 // mayBeComposite reports whether a value can be a list or an object.

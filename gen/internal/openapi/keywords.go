@@ -7,6 +7,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 	"github.com/h2c/h2c/gen/schemacheck"
 )
 
@@ -39,18 +40,15 @@ func (s *schemas) ofType(flat *doc.Node, jsonType string) *doc.Node {
 // valuesOf returns the listed values that are of a type, each once.
 func valuesOf(flat *doc.Node, jsonType string) (values []*doc.Node) {
 	only := flat.Get("type").Is(doc.String)
-	seen := map[string]bool{}
-	for _, value := range listed(flat) {
+	for _, value := range spec.Listed(flat) {
 		if only && jsonType == "string" && (value.Is(doc.Number) || value.Is(doc.Bool)) { // its quotes were forgotten
 			value = doc.Str(cmp.Or(value.Plain, value.Text))
 		}
-		kind, text := spec.TypeOf(value), string(value.JSON())
-		if (kind == jsonType || kind == "integer" && jsonType == "number") && !seen[text] {
-			seen[text] = true
+		if kind := spec.TypeOf(value); kind == jsonType || kind == "integer" && jsonType == "number" {
 			values = append(values, value)
 		}
 	}
-	return values
+	return unique.By(values, func(value *doc.Node) string { return string(value.JSON()) })
 }
 
 func pattern(flat *doc.Node) *doc.Node {
@@ -122,7 +120,7 @@ func (s *schemas) setItems(schema, flat *doc.Node) {
 		schema.Set("items", items)
 	}
 	setCounts(schema, flat, "minItems", "maxItems")
-	schema.Set("uniqueItems", flag(flat.Get("uniqueItems").IsTrue()))
+	schema.Set("uniqueItems", doc.Flag(flat.Get("uniqueItems").IsTrue()))
 }
 
 func (s *schemas) setMembers(schema, flat *doc.Node) {

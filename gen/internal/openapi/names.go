@@ -5,28 +5,19 @@ import (
 	"fmt"
 	"hash/crc32"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 var word = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 func words(text string) []string { return word.FindAllString(text, -1) }
 
-// A namespace hands out names that model APIs accept, each once.
-type namespace map[string]int
-
-// unique returns name, with a number after it if it is taken.
-func (ns namespace) unique(name string) string {
-	unique := shorten(name)
-	for first := unique; ns[unique] > 0; {
-		ns[first]++
-		unique = shorten(name + "_" + strconv.Itoa(ns[first]))
-	}
-	ns[unique] = 1
-	return unique
+// take returns a name that is free and short enough for model APIs.
+func take(names unique.Names, name string) string {
+	return names.TakeOr(shorten(name), func(number string) string { return shorten(name + "_" + number) })
 }
 
 // shorten cuts a long name, and ends it with a checksum, so that it does not depend on what other names there are.
@@ -41,10 +32,10 @@ func shorten(name string) string {
 // nameTools names all operations, so that a tool's name does not depend on the selection.
 // An id that is a valid name as it stands comes first.
 func nameTools(ops []*operation) {
-	taken := namespace{}
+	taken := unique.Names{}
 	for _, op := range ops {
-		if id := op.OperationID; id != "" && id == shorten(toolName(id)) && taken[id] == 0 {
-			op.name = taken.unique(id)
+		if id := op.OperationID; spec.IsToolName(id) && !taken.Has(id) {
+			op.name = take(taken, id)
 		}
 	}
 	for _, op := range ops {
@@ -55,7 +46,7 @@ func nameTools(ops []*operation) {
 		if words(name) == nil {
 			name = strings.Join(words(strings.ToLower(op.method)+strings.ReplaceAll(op.path, "{", "by ")), "_")
 		}
-		op.name = taken.unique(name)
+		op.name = take(taken, name)
 	}
 }
 
@@ -63,10 +54,10 @@ func toolName(id string) string { return strings.ReplaceAll(spec.PortableName(id
 
 // nameArguments gives each argument its key. Where two want the same, the earlier has it, and the other gets its place as a prefix.
 func nameArguments(args []*argument) {
-	taken := namespace{}
+	taken := unique.Names{}
 	for _, a := range args {
-		if a.name != "" && a.name == shorten(spec.PortableName(a.name)) && taken[a.name] == 0 {
-			a.key = taken.unique(a.name)
+		if spec.IsArgumentName(a.name) && !taken.Has(a.name) {
+			a.key = take(taken, a.name)
 		}
 	}
 	for _, a := range args {
@@ -74,9 +65,9 @@ func nameArguments(args []*argument) {
 			continue
 		}
 		key := cmp.Or(strings.Trim(strings.ReplaceAll(spec.PortableName(a.name), "__", "_"), "_"), "argument")
-		if taken[key] > 0 {
+		if taken.Has(key) {
 			key = a.prefix() + "_" + key
 		}
-		a.key = taken.unique(key)
+		a.key = take(taken, key)
 	}
 }

@@ -173,7 +173,7 @@ func (c *converter) readParameter(a *argument, p parameter) (err error) {
 	if a.style == apiclient.Form && !c.mayBeComposite(schema) {
 		a.explode = true // it makes no difference
 	}
-	a.schema.Set("deprecated", flag(p.Deprecated))
+	a.schema.Set("deprecated", doc.Flag(p.Deprecated))
 	return nil
 }
 

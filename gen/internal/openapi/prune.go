@@ -8,6 +8,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 const (
@@ -88,14 +89,10 @@ func (s *schemas) prune(schema *doc.Node, levels int) *doc.Node {
 	}
 	if schema.Get("anyOf") != nil {
 		var alternatives []*doc.Node
-		seen := map[string]bool{}
 		for _, alternative := range schema.Get("anyOf").Items {
-			pruned := s.prune(alternative, levels)
-			if text := string(pruned.Without("description").JSON()); !seen[text] {
-				seen[text] = true
-				alternatives = append(alternatives, pruned)
-			}
+			alternatives = append(alternatives, s.prune(alternative, levels))
 		}
+		alternatives = unique.By(alternatives, func(n *doc.Node) string { return string(n.Without("description").JSON()) })
 		return overlaid(anyOf(alternatives), schema.Without("anyOf"))
 	}
 	if schema.Get("prefixItems") != nil {

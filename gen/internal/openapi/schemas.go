@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 const (
-	typesPrefix = "#/types/"
-
 	maxInline = 16 // how deep schemas nest before one gets a name
 
 	// maxSteps bounds the work on a document, since allOf and oneOf can combine in exponentially many ways.
@@ -36,9 +34,9 @@ type schemas struct {
 	depth int
 	steps int
 
-	types    map[string]*doc.Node
-	nameOf   map[*doc.Node]string
-	numbered map[string]int
+	types  map[string]*doc.Node
+	nameOf map[*doc.Node]string
+	taken  unique.Names
 }
 
 func newSchemas(d *document) *schemas {
@@ -46,7 +44,7 @@ func newSchemas(d *document) *schemas {
 		d: d, siblingsApply: strings.HasPrefix(d.root.Get("openapi").Text, "3.1"),
 		flat: map[*doc.Node]*doc.Node{}, shapes: map[*doc.Node]*doc.Node{}, shared: map[*doc.Node]*doc.Node{},
 		joined: map[string]*doc.Node{}, built: map[*doc.Node]*doc.Node{},
-		types: map[string]*doc.Node{}, nameOf: map[*doc.Node]string{}, numbered: map[string]int{},
+		types: map[string]*doc.Node{}, nameOf: map[*doc.Node]string{}, taken: unique.Names{},
 	}
 }
 
@@ -85,16 +83,11 @@ func (s *schemas) schema(n *doc.Node) *doc.Node {
 // reference makes a named type of n.
 func (s *schemas) reference(n *doc.Node) *doc.Node {
 	if s.nameOf[n] == "" {
-		name := spec.TypeName(s.d.names[n])
-		for base := name; s.types[name] != nil; {
-			s.numbered[base]++
-			name = base + strconv.Itoa(s.numbered[base]+1)
-		}
-		depth := s.depth
+		name, depth := s.taken.Take(spec.TypeName(s.d.names[n])), s.depth
 		s.nameOf[n], s.types[name], s.depth = name, doc.Map(), 0
 		s.types[name], s.depth = s.build(n), depth
 	}
-	return doc.Map().Set("$ref", doc.Str(typesPrefix+s.nameOf[n]))
+	return doc.Map().Set("$ref", doc.Str(spec.TypesPrefix+s.nameOf[n]))
 }
 
 func (s *schemas) build(n *doc.Node) *doc.Node {
@@ -175,7 +168,7 @@ func (s *schemas) annotate(schema, flat, target *doc.Node) *doc.Node {
 	if description := s.description(flat, ""); description != s.description(target, "") {
 		schema.Set("description", doc.Text(description))
 	}
-	return schema.Set("deprecated", flag(flat.Get("deprecated").IsTrue() && !target.Get("deprecated").IsTrue()))
+	return schema.Set("deprecated", doc.Flag(flat.Get("deprecated").IsTrue() && !target.Get("deprecated").IsTrue()))
 }
 
 func isNullable(flat *doc.Node) bool {
@@ -202,7 +195,7 @@ func (s *schemas) description(flat *doc.Node, text string) string {
 		return sentences(text, "Default: "+string(value.JSON())+".")
 	}
 	example := cmp.Or(append(slices.Clip(flat.Get("examples").Elements()), flat.Get("example"))...)
-	if example.Str() != "" && len(example.Text) <= maxExample && listed(flat) == nil {
+	if example.Str() != "" && len(example.Text) <= maxExample && spec.Listed(flat) == nil {
 		return sentences(text, "Example: "+string(example.JSON())+".")
 	}
 	return text
@@ -231,19 +224,16 @@ func (s *schemas) reachedFrom(tools []*doc.Node) *doc.Node {
 		if name := referred(schema); name != "" && !reached[name] {
 			reached[name] = true
 			types.Add(name, s.types[name])
-			visit(s.types[name])
-		}
-		for sub := range spec.Subschemas(schema) {
-			visit(sub.Node)
+			spec.Walk(s.types[name], visit)
 		}
 	}
 	for _, tool := range tools {
-		visit(tool.Get("inputSchema"))
+		spec.Walk(tool.Get("inputSchema"), visit)
 	}
 	return types
 }
 
 // referred returns the name of the type that a converted schema refers to, if any.
 func referred(schema *doc.Node) string {
-	return strings.TrimPrefix(schema.Get("$ref").Str(), typesPrefix)
+	return strings.TrimPrefix(schema.Get("$ref").Str(), spec.TypesPrefix)
 }

@@ -48,8 +48,8 @@ func (c *converter) tool(op *operation) (*doc.Node, error) {
 	}
 	api := doc.Map().Set("method", doc.Str(op.method)).Set("path", doc.Str(r.path)).Set("url", doc.Text(c.address(op))).
 		Set("tokens", tokenNodes(r.tokens)).Set("accept", doc.Text(accept)).Set("headers", r.headers.OrNil()).
-		Set("body", doc.Text(r.body)).Set("optionalBody", flag(r.optionalBody)).Set("arguments", r.bindings().OrNil())
-	return doc.Map().Set("name", doc.Str(op.name)).Set("description", doc.Str(describe(op))).Set("deprecated", flag(op.Deprecated)).
+		Set("body", doc.Text(r.body)).Set("optionalBody", doc.Flag(r.optionalBody)).Set("arguments", r.bindings().OrNil())
+	return doc.Map().Set("name", doc.Str(op.name)).Set("description", doc.Str(describe(op))).Set("deprecated", doc.Flag(op.Deprecated)).
 		Set("annotations", annotations(op.method)).Set("api", api).Set("inputSchema", r.inputSchema()), nil
 }
 
@@ -72,14 +72,6 @@ func (c *converter) request(op *operation) (r *request, err error) {
 	nameArguments(r.arguments)
 	c.fit(r)
 	return r, nil
-}
-
-// flag returns true, or nil for a key that is better left out.
-func flag(set bool) *doc.Node {
-	if set {
-		return doc.True()
-	}
-	return nil
 }
 
 var notInPath = regexp.MustCompile(`\{[^{}/?]+\}|%[[:xdigit:]]{2}|[^\w.~!$&'()*+,;=:@/?-]`)
@@ -205,7 +197,7 @@ func (r *request) bindings() *doc.Node {
 			binding.Set("style", doc.Str(string(a.style)))
 		}
 		if a.explode != (a.style == apiclient.Form) && a.style != apiclient.DeepObject {
-			binding.Set("explode", cmp.Or(flag(a.explode), doc.False()))
+			binding.Set("explode", cmp.Or(doc.Flag(a.explode), doc.False()))
 		}
 		if binding.Set("contentType", doc.Text(a.contentType)).OrNil() != nil {
 			all.Add(a.key, binding)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // A hint is what to call a type, should it need a name.
@@ -29,7 +30,7 @@ type builder struct {
 	closedInputs bool
 	formatTypes  map[string]*spec.GoType
 	formatted    map[*spec.Schema]bool // the schemas whose format a codec checks
-	names        scope
+	names        unique.Names
 	reserved     map[*spec.Schema]string // the names of the spec's types
 	built        map[view]*Type
 	all          []*Type
@@ -87,7 +88,7 @@ func (b *builder) begin(v view, kind Kind, h hint) *Type {
 func (b *builder) declare(t *Type) {
 	t.Name, t.Doc, t.Deprecated = t.hint.name, t.hint.doc, t.hint.deprecated
 	if !t.hint.reserved {
-		t.Name = b.names.unique(t.Name)
+		t.Name = b.names.Take(t.Name)
 	}
 }
 
@@ -162,12 +163,12 @@ func (b *builder) list(v view, h hint) (*Type, []string) {
 		t.Elem = b.typeOf(items, h.child(h.name, "Item"))
 		handled = append(handled, "items")
 	}
-	unique := s.Get("uniqueItems").IsTrue()
-	if unique && slices.Contains([]Kind{String, Enum, Int, Uint, Bool}, t.Elem.Kind) {
-		t.Checks, unique = append(t.Checks, Check{Func: "Unique"}), false
+	switch {
+	case !s.Get("uniqueItems").IsTrue():
+	case slices.Contains([]Kind{String, Enum, Int, Uint, Bool}, t.Elem.Kind):
+		t.Checks = append(t.Checks, Check{Func: "Unique"})
+	default:
+		return t, handled
 	}
-	if !unique {
-		handled = append(handled, "uniqueItems")
-	}
-	return t, handled
+	return t, append(handled, "uniqueItems")
 }

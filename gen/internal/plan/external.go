@@ -20,7 +20,7 @@ func (b *builder) external(s *spec.Schema, named *spec.GoType, h hint) *Type {
 	t := &Type{Kind: External, Go: named, Format: s.Annotation("format").Str()}
 	whole := nullableIf(s.Allows("null") && len(s.JSONTypes()) > 1 && len(s.Constraints("")) > 0, t)
 	b.built[view{s, ""}] = whole // before its parts, which may lead back to it
-	name := b.names.unique(h.name + "JSON")
+	name := b.names.Take(h.name + "JSON")
 	t.Elem = b.plain(s, hint{name: name, reserved: true, owner: h.owner, doc: name + " is the form in which the codec checks a value of the spec's own Go type."})
 	// What is checked is the bare value, whatever pointer or Go type the schema would otherwise have.
 	for t.Elem.Kind == Nullable && whole != t || t.Elem.Kind == External && t.Elem.Elem != nil {

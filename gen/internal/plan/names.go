@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -104,28 +103,6 @@ func spell(signs string) string {
 // so that moving one cannot give its name, and the code that uses that, to another.
 func inNamingOrder[T any](items []T, name func(T) string) []T {
 	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(name(b), name(a)) }) // a_b before a-b
-}
-
-// A scope hands out names that are unique within it. It counts how often each was wanted.
-type scope map[string]int
-
-func newScope(reserved ...string) scope {
-	s := scope{}
-	for _, name := range reserved {
-		s[name] = 1
-	}
-	return s
-}
-
-// unique returns name, with a number after it if it is taken.
-func (s scope) unique(name string) string {
-	unique := name
-	for s[unique] > 0 {
-		s[name]++
-		unique = name + strconv.Itoa(s[name])
-	}
-	s[unique] = 1
-	return unique
 }
 
 // fileName returns a file name, without .go, that the Go tool builds on every system.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // methodNames are taken in every generated struct.
@@ -49,19 +50,19 @@ func (b *builder) object(v view, h hint) (*Type, []string) {
 		}
 		t.Fields = append(t.Fields, f)
 	}
-	names := newScope(methodNames...)
+	names := unique.Reserve(methodNames...)
 	for _, f := range inNamingOrder(t.Fields, func(f *Field) string { return f.Key }) {
 		if f.Constant == nil {
-			f.Name = names.unique(exported(f.Key))
+			f.Name = names.Take(exported(f.Key))
 		}
 	}
 	switch {
 	case refuses:
 		t.Closing = Closed
 	case additional != nil:
-		t.Extra = &Field{Name: names.unique("Extra"), Type: b.typeOf(additional, h.child(t.Name, "Extra"))}
+		t.Extra = &Field{Name: names.Take("Extra"), Type: b.typeOf(additional, h.child(t.Name, "Extra"))}
 	case widened:
-		t.Extra = &Field{Name: names.unique("Extra"), Type: &Type{Kind: Raw}}
+		t.Extra = &Field{Name: names.Take("Extra"), Type: &Type{Kind: Raw}}
 	case b.closedInputs && s.Closable():
 		t.Closing = ClosedOnInput
 	}
@@ -105,8 +106,7 @@ func (b *builder) dictionary(v view, values *spec.Schema, h hint) *Type {
 func constant(s *spec.Schema) (*Type, any) {
 	s = s.Target()
 	value := s.Get("const")
-	others := slices.DeleteFunc(s.Constraints(""), func(keyword string) bool { return keyword == "type" })
-	if value == nil || len(others) > 1 || len(s.JSONTypes()) == 0 {
+	if value == nil || len(besideType(s)) > 1 || len(s.JSONTypes()) == 0 {
 		return nil, nil
 	}
 	if value.Is(doc.String) {

@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/h2c/h2c/gen/internal/spec"
+import (
+	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
+)
 
 // keepOthersFields makes room for what a later part adds to a property, which has the type that the first gave it.
 // Every type must be complete.
@@ -32,15 +35,16 @@ func makeRoom(t *Type, s *spec.Schema, seen map[*spec.Schema]bool) {
 	if t.Kind != Struct {
 		return
 	}
-	names, fields := newScope(methodNames...), map[string]*Field{}
+	names, fields := unique.Reserve(methodNames...), map[string]*Field{}
 	for _, f := range t.Fields {
-		names[f.Name], fields[f.Key] = 1, f
+		names.Take(f.Name)
+		fields[f.Key] = f
 	}
 	for _, p := range s.Arguments() {
 		if f := fields[p.Key]; f != nil {
 			makeRoom(f.Type, p.Schema, seen)
 		} else if t.Extra == nil && t.Closing == Open {
-			t.Extra = &Field{Name: names.unique("Extra"), Type: &Type{Kind: Raw}}
+			t.Extra = &Field{Name: names.Take("Extra"), Type: &Type{Kind: Raw}}
 		}
 	}
 }

@@ -64,7 +64,6 @@ type Operation struct {
 	Spec     *spec.Operation
 	Tool     *spec.Tool
 	Resource *spec.Resource
-	Lookup   *spec.Lookup // of a resource or a prompt
 	Prompt   *spec.Prompt
 
 	Forms      []Form

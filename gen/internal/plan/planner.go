@@ -6,12 +6,13 @@ import (
 	"strconv"
 
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 type planner struct {
 	builder
 	*Plan
-	methods, files scope
+	methods, files unique.Names
 	named          map[*spec.Operation]Method
 }
 
@@ -23,21 +24,21 @@ func New(s *spec.Spec) *Plan {
 			closedInputs: s.Server.ClosedInputs,
 			formatTypes:  s.FormatTypes,
 			formatted:    map[*spec.Schema]bool{},
-			names:        newScope("Handlers", "NewServer", "Client", "NewClient", "TestTools"),
+			names:        unique.Reserve("Handlers", "NewServer", "Client", "NewClient", "TestTools"),
 			reserved:     map[*spec.Schema]string{},
 			built:        map[view]*Type{},
 		},
-		methods: newScope(),
+		methods: unique.Names{},
 		named:   map[*spec.Operation]Method{},
-		files:   newScope("handlers"),
+		files:   unique.Reserve("handlers"),
 	}
 	if p.CallsAPI() {
-		p.names.unique("API")
-		p.names.unique("NewAPI")
-		p.methods.unique("API") // Handlers embeds it
+		p.names.Take("API")
+		p.names.Take("NewAPI")
+		p.methods.Take("API") // Handlers embeds it
 	}
 	for _, named := range inNamingOrder(s.Types, func(t *spec.Schema) string { return t.Name }) {
-		p.reserved[named] = p.names.unique(exported(named.Name))
+		p.reserved[named] = p.names.Take(exported(named.Name))
 	}
 	p.nameErrors()
 	for _, named := range s.Types {
@@ -52,32 +53,23 @@ func New(s *spec.Spec) *Plan {
 func (p *planner) nameErrors() {
 	names := map[*spec.ErrorCode]string{}
 	for _, e := range inNamingOrder(p.Spec.Errors, func(e *spec.ErrorCode) string { return e.Code }) {
-		names[e] = p.names.unique("Err" + camel(e.Code))
+		names[e] = p.names.Take("Err" + camel(e.Code))
 	}
 	for _, e := range p.Spec.Errors {
 		p.Errors = append(p.Errors, Error{names[e], e})
 	}
 }
 
+// nameOperations gives tools the first choice, then resources, then prompts.
 func (p *planner) nameOperations() {
-	var tools, resources, prompts []*spec.Operation
-	for _, t := range p.Spec.Tools {
-		tools = append(tools, &t.Operation)
-	}
-	for _, r := range p.Spec.Resources {
-		resources = append(resources, &r.Operation)
-	}
-	for _, prompt := range p.Spec.Prompts {
-		prompts = append(prompts, &prompt.Operation)
-	}
-	name := func(ops []*spec.Operation, kind, prefix string) {
-		for _, op := range inNamingOrder(ops, func(op *spec.Operation) string { return op.Name }) {
-			p.named[op] = p.method(prefix+op.Name, "the "+kind+" "+strconv.Quote(op.Name))
+	ops := inNamingOrder(p.Spec.Operations(), func(op *spec.Operation) string { return op.Name })
+	for _, kind := range []struct{ noun, prefix string }{{"tool", ""}, {"resource", "read_"}, {"prompt", ""}} {
+		for _, op := range ops {
+			if op.Kind == kind.noun {
+				p.named[op] = p.method(kind.prefix+op.Name, "the "+op.Kind+" "+strconv.Quote(op.Name))
+			}
 		}
 	}
-	name(tools, "tool", "")
-	name(resources, "resource", "read_")
-	name(prompts, "prompt", "")
 }
 
 func (p *planner) planOperations() {
@@ -117,7 +109,7 @@ func toolShape(t *spec.Tool) Shape {
 }
 
 func (p *planner) method(name, subject string) Method {
-	return Method{Name: p.methods.unique(methodName(name)), File: p.files.unique(fileName(name)), Subject: subject}
+	return Method{Name: p.methods.Take(methodName(name)), File: p.files.Take(fileName(name)), Subject: subject}
 }
 
 func (p *planner) operation(s *spec.Operation, shape Shape) *Operation {
@@ -126,13 +118,12 @@ func (p *planner) operation(s *spec.Operation, shape Shape) *Operation {
 	op.Args = p.rootType(s.Input, op.Name, "Args", "holds the arguments of "+op.Name+".")
 	for _, form := range s.Forms {
 		name := op.Name + camel(form.Name)
-		op.Forms = append(op.Forms, Form{p.names.unique("Ask" + name), form, p.rootType(form, name, "Form", "is what the user answers.")})
+		op.Forms = append(op.Forms, Form{p.names.Take("Ask" + name), form, p.rootType(form, name, "Form", "is what the user answers.")})
 	}
 	return op
 }
 
 func (p *planner) lookup(op *Operation, l *spec.Lookup) *Operation {
-	op.Lookup = l
 	for _, argument := range l.Complete {
 		subject := "completion of " + strconv.Quote(argument) + " in " + op.Subject
 		m := p.method("complete_"+l.Name+"_"+argument, subject)
@@ -147,7 +138,7 @@ func (p *planner) rootType(s *spec.Schema, owner, suffix, predicate string) *Typ
 	if s.Target().IsNamed() && s.GoType == nil {
 		return p.typeOf(s, hint{})
 	}
-	name := p.names.unique(owner + suffix)
+	name := p.names.Take(owner + suffix)
 	doc := name + " " + predicate
 	t := p.typeOf(s, hint{name: name, reserved: true, owner: owner, doc: doc})
 	p.Aliases = append(p.Aliases, Alias{name, cmp.Or(s.Description(), doc), "", t})

@@ -25,8 +25,7 @@ func stringValues(s *spec.Schema) (values []*doc.Node) {
 	seen := map[string]bool{}
 	for _, alternative := range s.Subs(alternativesKeyword(s)) {
 		value := alternative.Get("const")
-		others := slices.DeleteFunc(alternative.Constraints(""), func(keyword string) bool { return keyword == "type" })
-		if !value.Is(doc.String) || len(others) > 1 || !alternative.Allows("string") || seen[value.Text] {
+		if !value.Is(doc.String) || len(besideType(alternative.Schema)) > 1 || !alternative.Allows("string") || seen[value.Text] {
 			return nil
 		}
 		values, seen[value.Text] = append(values, value), true
@@ -194,6 +193,6 @@ func fitsUint64(s *spec.Schema) bool {
 // nameValues names an enum's constants.
 func (b *builder) nameValues(t *Type) {
 	for _, v := range inNamingOrder(t.Values, func(v *Value) string { return v.Text }) {
-		v.Name = b.names.unique(t.Name + valueWord(v.Text))
+		v.Name = b.names.Take(t.Name + valueWord(v.Text))
 	}
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/h2c/h2c/gen/internal/spec"
 )
 
@@ -122,19 +124,9 @@ func (t *Type) zeroMeansAbsent() bool {
 	case External:
 		return t.Go.Prefix != ""
 	case Enum:
-		for _, v := range t.Values {
-			if v.Text == "" {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(t.Values, func(v *Value) bool { return v.Text == "" })
 	}
-	for _, c := range t.Checks {
-		if c.refusesZero() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.Checks, Check.refusesZero)
 }
 
 func (c Check) refusesZero() bool {
@@ -154,12 +146,7 @@ func (c Check) refusesZero() bool {
 	case "Above":
 		return sign(c.Args[0]) >= 0
 	case "In":
-		for _, arg := range c.Args {
-			if sign(arg) == 0 {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(c.Args, func(arg any) bool { return sign(arg) == 0 })
 	}
 	return false
 }

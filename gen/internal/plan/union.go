@@ -4,11 +4,17 @@ import (
 	"slices"
 
 	"github.com/h2c/h2c/gen/internal/spec"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
+
+// besideType returns the constraints of s other than its type.
+func besideType(s *spec.Schema) []string {
+	return slices.DeleteFunc(s.Constraints(""), func(keyword string) bool { return keyword == "type" })
+}
 
 // alternativesKeyword returns anyOf or oneOf if that is all that s says, apart from its type.
 func alternativesKeyword(s *spec.Schema) string {
-	constraints := slices.DeleteFunc(s.Constraints(""), func(keyword string) bool { return keyword == "type" })
+	constraints := besideType(s)
 	if len(constraints) == 1 && (constraints[0] == "anyOf" || constraints[0] == "oneOf") {
 		return constraints[0]
 	}
@@ -108,9 +114,9 @@ func withArticle(jsonType string) string {
 
 // settleUnion names the variants and looks for a discriminator. Every type must be complete.
 func settleUnion(t *Type) {
-	names := newScope(methodNames...)
+	names := unique.Reserve(methodNames...)
 	for _, v := range t.Variants {
-		v.Name = names.unique(v.Name)
+		v.Name = names.Take(v.Name)
 		if v.schema != nil {
 			v.Label = withArticle(mainType(v.schema))
 		}

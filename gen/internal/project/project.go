@@ -38,8 +38,8 @@ type Change struct {
 // An Update is what it takes to bring a project up to date.
 type Update struct {
 	Changes  []Change
-	Warnings string   // about the spec
-	Orphans  []string // about handlers whose operation is gone
+	Warnings doc.Findings // about the spec
+	Orphans  []string     // about handlers whose operation is gone
 
 	emitter *emit.Emitter
 }
@@ -113,10 +113,7 @@ func checkGoTypes(e *emit.Emitter, specPath string) error {
 			report.Errorf(t.Pos, "there is no package %s; give its whole import path, as in net/netip.Addr", t.Package)
 		}
 	}
-	if report.Failed() {
-		return errors.New(strings.TrimSuffix(report.String(), "\n"))
-	}
-	return nil
+	return report.Err()
 }
 
 // compare renders the targets and keeps those that differ from what is on disk.

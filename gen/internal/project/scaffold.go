@@ -8,19 +8,19 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/emit"
 	"github.com/h2c/h2c/gen/internal/phrase"
 	"github.com/h2c/h2c/gen/internal/plan"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // written is what a handlers package already has.
 type written struct {
 	fset     *token.FileSet
 	parsed   []*ast.File     // apart from tests
-	files    map[string]bool // in lower case, for file systems that ignore it
+	files    unique.Names    // in lower case, for file systems that ignore it
 	declared map[string]bool // types and functions, tests included
 	methods  map[string]bool // of Handlers
 	handlers []handler       // the methods that look like an operation's
@@ -41,7 +41,7 @@ func (u *Update) scaffold(w *written, dir string) (targets []target, err error) 
 	}
 	if !w.declared["Handlers"] {
 		f := e.HandlersType()
-		f.Name = w.freeName("handlers") + ".go"
+		f.Name = w.freeName("handlers", ".go")
 		targets = append(targets, target{dir, f, true})
 	}
 	unwritten, err := w.unwritten(e, dir)
@@ -49,15 +49,15 @@ func (u *Update) scaffold(w *written, dir string) (targets []target, err error) 
 		return nil, err
 	}
 	for _, m := range unwritten {
-		name := w.freeName(m.File)
-		targets = append(targets, target{dir, e.Stub(m, name+".go"), true})
-		if w.declared[m.TestName()] || w.files[name+"_test.go"] {
+		name := w.freeName(m.File, ".go")
+		targets = append(targets, target{dir, e.Stub(m, name), true})
+		test := testFile(name)
+		if w.declared[m.TestName()] || w.files.Has(test) {
 			continue
 		}
-		targets = append(targets, target{dir, e.StubTest(m, name+"_test.go"), true})
-		w.files[name+"_test.go"] = true
+		targets = append(targets, target{dir, e.StubTest(m, w.files.Take(test)), true})
 		if !w.declared[emit.TestHandlersFunc] {
-			targets = append(targets, target{dir, e.TestHandlers(w.freeTestName("handlers")), true})
+			targets = append(targets, target{dir, e.TestHandlers(w.freeName("handlers", "_test.go")), true})
 			w.declared[emit.TestHandlersFunc] = true
 		}
 	}
@@ -110,27 +110,16 @@ func (w *written) checkOwners(methods []*plan.Method) error {
 	return errors.Join(moved...)
 }
 
-func (w *written) freeName(base string) string {
-	name := base
-	for n := 2; w.files[name+".go"]; n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	w.files[name+".go"] = true
-	return name
+// freeName takes the name of a new file. Its suffix is .go or _test.go.
+func (w *written) freeName(base, suffix string) string {
+	return w.files.TakeOr(base+suffix, func(number string) string { return base + "_" + number + suffix })
 }
 
-func (w *written) freeTestName(base string) string {
-	name := base
-	for n := 2; w.files[name+"_test.go"]; n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	w.files[name+"_test.go"] = true
-	return name + "_test.go"
-}
+func testFile(file string) string { return strings.TrimSuffix(file, ".go") + "_test.go" }
 
 func (w *written) orphan(h handler, source string) string {
 	remove := "the method"
-	if test := strings.TrimSuffix(h.at.Filename, ".go") + "_test.go"; h.alone && w.files[strings.ToLower(filepath.Base(test))] {
+	if test := testFile(h.at.Filename); h.alone && w.files.Has(strings.ToLower(filepath.Base(test))) {
 		remove = h.at.Filename + " and " + test
 	} else if h.alone {
 		remove = h.at.Filename
@@ -139,10 +128,10 @@ func (w *written) orphan(h handler, source string) string {
 }
 
 func readHandlers(dir string) (*written, error) {
-	w := &written{files: map[string]bool{}, declared: map[string]bool{}, methods: map[string]bool{}}
+	w := &written{files: unique.Names{}, declared: map[string]bool{}, methods: map[string]bool{}}
 	w.fset = token.NewFileSet()
 	for _, path := range goFiles(dir) {
-		w.files[strings.ToLower(filepath.Base(path))] = true
+		w.files.Take(strings.ToLower(filepath.Base(path)))
 		file, err := parseGo(w.fset, path)
 		if err != nil {
 			return nil, err

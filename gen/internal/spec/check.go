@@ -7,9 +7,6 @@ import (
 	"github.com/h2c/h2c/gen/internal/doc"
 )
 
-// maxToolName is the longest name that every model API accepts.
-const maxToolName = 64
-
 // checkSchemas finds schemas that are well formed but contradict themselves.
 func (l *loader) checkSchemas() {
 	for _, s := range l.schemas {
@@ -64,15 +61,13 @@ func (l *loader) checkBounds(s *Schema) {
 
 // checkApplies finds a keyword for another type than the schema's, such as minLength on an integer.
 func (l *loader) checkApplies(s *Schema) {
-	if len(s.Types()) == 0 {
+	types := s.Types()
+	if len(types) == 0 {
 		return
 	}
-	var applies []string
-	for _, jsonType := range s.Types() {
-		applies = append(applies, s.Constraints(jsonType)...)
-	}
 	for _, m := range s.Members {
-		if on := keywords[m.Key].constrains; on != annotation && !slices.Contains(applies, m.Key) {
+		applies := func(jsonType string) bool { return Constrains(m.Key, jsonType) }
+		if on := keywords[m.Key].constrains; on != annotation && !slices.ContainsFunc(types, applies) {
 			l.Warnf(m.Pos, "%s checks nothing here, since it is for type %s", m.Key, on)
 		}
 	}
@@ -141,8 +136,8 @@ func (s *Schema) isScalar() bool { return !s.Allows("object") && !s.Allows("arra
 
 // checkPortable warns of what MCP allows but model APIs or older clients reject.
 func (l *loader) checkPortable(t *Tool) {
-	if len(t.Name) > maxToolName || strings.Map(keepNameRune, t.Name) != t.Name || strings.Contains(t.Name, ".") {
-		l.Warnf(t.At("name"), "model APIs reject a tool name that is not 1 to %d of A-Z, a-z, 0-9, _ and -", maxToolName)
+	if t.Name != "" && !IsToolName(t.Name) { // an empty one is an error
+		l.Warnf(t.At("name"), "model APIs reject a tool name that is not 1 to %d of A-Z, a-z, 0-9, _ and -", MaxName)
 	}
 	for _, m := range t.Input.Target().Members {
 		if m.Key == "anyOf" || m.Key == "oneOf" || m.Key == "allOf" {
@@ -150,8 +145,8 @@ func (l *loader) checkPortable(t *Tool) {
 		}
 	}
 	for _, m := range t.Input.Target().Get("properties").Entries() {
-		if m.Key == "" || len(m.Key) > maxToolName || strings.Map(keepNameRune, m.Key) != m.Key {
-			l.Warnf(m.Pos, "model APIs reject an argument name that is not 1 to %d of A-Z, a-z, 0-9, _, . and -", maxToolName)
+		if !IsArgumentName(m.Key) {
+			l.Warnf(m.Pos, "model APIs reject an argument name that is not 1 to %d of A-Z, a-z, 0-9, _, . and -", MaxName)
 		}
 	}
 	if t.Output != nil && !t.Output.IsOnly("object") && !l.Failed() {

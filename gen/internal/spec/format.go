@@ -76,6 +76,7 @@ type Operation struct {
 	FormsByName    map[string]SchemaText `json:"forms" jsonschema_description:"Forms that the handler can ask the user to fill in."`
 	Logs           bool                  `json:"logs" jsonschema_description:"Whether the handler sends log messages to the client."`
 
+	Kind        string        `json:"-"` // tool, resource or prompt
 	Deprecated  string        `json:"-"` // a sentence, if it is
 	Input       *Schema       `json:"-"`
 	Timeout     time.Duration `json:"-"` // 0 for none

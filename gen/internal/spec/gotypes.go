@@ -38,7 +38,7 @@ func (l *loader) readGoType(s *Schema) {
 func (l *loader) readFormatTypes() {
 	l.spec.FormatTypes = map[string]*GoType{}
 	var known []string
-	for f := range format.All() {
+	for _, f := range format.All {
 		known = append(known, f.Name)
 	}
 	for _, m := range l.spec.Node.Get("server").Get("goTypes").Entries() {

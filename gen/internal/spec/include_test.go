@@ -14,7 +14,7 @@ import (
 )
 
 // open loads api/tools.yaml from among the files.
-func open(files map[string]string) (*spec.Spec, string, error) {
+func open(files map[string]string) (*spec.Spec, doc.Findings, error) {
 	return spec.Open("api/tools.yaml", func(path string) ([]byte, error) {
 		text, ok := files[filepath.ToSlash(path)]
 		if !ok {
@@ -37,7 +37,7 @@ func TestIncludedFilesAreOneSpec(t *testing.T) {
 		"api/parts/rest.yaml": rest + "include: [../../shared.yaml, ../tools.yaml]",
 		"shared.yaml":         "\ufeff" + strings.ReplaceAll(shared, "\n", "\r\n"),
 	})
-	if err != nil || warnings != "" {
+	if err != nil || len(warnings) > 0 {
 		t.Fatal(err, warnings)
 	}
 	if diff := cmp.Diff(string(normal(t, server+shared+tool+rest)), string(s.Normal())); diff != "" {
@@ -64,7 +64,8 @@ func TestFindingsNameTheIncludedFile(t *testing.T) {
 		"include: a.yaml":                    `api/other.yaml:1:10: include must be a list`,
 		strings.Repeat("#", doc.MaxSize-10):  `api/other.yaml:1:1: the spec and the files that it includes are larger than 16 MB`,
 	} {
-		_, got, err := open(map[string]string{"api/tools.yaml": main, "api/other.yaml": other})
+		_, warnings, err := open(map[string]string{"api/tools.yaml": main, "api/other.yaml": other})
+		got := warnings.Error()
 		if err != nil {
 			got = err.Error()
 		}

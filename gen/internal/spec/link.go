@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/wire"
 )
 
-const typesPrefix = "#/types/"
+// TypesPrefix starts a $ref to one of the spec's types.
+const TypesPrefix = "#/types/"
 
 // A place is a JSON pointer, or an anchor after #, within one root schema.
 type place struct {
@@ -54,7 +57,7 @@ func (l *loader) resolve(from *Schema, ref string) *Schema {
 	if id != "" {
 		return l.within(l.places[place{from.root, "#" + id}], fragment)
 	}
-	if rest, ok := strings.CutPrefix("#"+fragment, typesPrefix); ok {
+	if rest, ok := strings.CutPrefix("#"+fragment, TypesPrefix); ok {
 		if name, _, _ := strings.Cut(rest, "/"); l.types[name] != nil {
 			return l.within(l.types[name], rest[len(name):])
 		}
@@ -85,7 +88,7 @@ func (l *loader) moveToDefs(base *Schema, pointer string) *Schema {
 	steps := strings.Split(pointer, "/")[1:]
 	n, name := base.Node, ""
 	for _, step := range steps {
-		name = pointerUnescaper.Replace(step)
+		name = jsonpointer.Unescape(step)
 		n = n.Get(name)
 	}
 	if _, known := keywords[steps[0]]; known || !n.Is(doc.Object) {
@@ -97,7 +100,7 @@ func (l *loader) moveToDefs(base *Schema, pointer string) *Schema {
 	}
 	base.Set("$defs", defs.Add(name, n))
 	s := &Schema{Node: n, Name: name, root: base.root, base: base}
-	s.pointer, s.written = base.pointer+"/$defs/"+pointerEscaper.Replace(name), base.written+pointer
+	s.pointer, s.written = base.pointer+"/$defs/"+jsonpointer.Escape(name), base.written+pointer
 	base.subs = append(base.subs, Sub{"$defs", name, s})
 	l.readKeywords(s)
 	return s
@@ -110,7 +113,7 @@ func (l *loader) refHint(root *Schema, ref string) string {
 	}
 	var targets []string
 	for _, name := range l.typeNames {
-		targets = append(targets, typesPrefix+name)
+		targets = append(targets, TypesPrefix+name)
 	}
 	for _, sub := range root.subs {
 		if sub.Name != "" {
@@ -118,7 +121,7 @@ func (l *loader) refHint(root *Schema, ref string) string {
 		}
 	}
 	last := ref[strings.LastIndexAny(ref, "#/")+1:]
-	hint := cmp.Or(doc.Suggest(ref, targets), doc.Suggest(typesPrefix+last, targets))
+	hint := cmp.Or(doc.Suggest(ref, targets), doc.Suggest(TypesPrefix+last, targets))
 	if hint == "" && !strings.HasPrefix(ref, "#") {
 		return "; other files and URLs are not read"
 	}

@@ -8,6 +8,3 @@ type Lint struct {
 	Ignore []string `json:"ignore" jsonschema_description:"The rules to switch off."`
 	Budget int      `json:"budget" jsonschema:"minimum=1" jsonschema_description:"The most tokens that it may cost."`
 }
-
-// Root returns the named type or the operation's schema that s is part of.
-func (s *Schema) Root() *Schema { return s.root }

@@ -4,11 +4,11 @@ package spec
 import (
 	"cmp"
 	"errors"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-openapi/jsonpointer"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 )
@@ -27,33 +27,26 @@ type loader struct {
 	samples   []sample
 }
 
-// Load reads a spec that includes no other. file names it in messages. The error lists every finding,
-// one a line; without an error, warnings does.
-func Load(file string, data []byte) (s *Spec, warnings string, err error) {
+// Load reads a spec that includes no other. file names it in messages. The error is a
+// [doc.Findings] with the warnings too.
+func Load(file string, data []byte) (s *Spec, warnings doc.Findings, err error) {
 	return load(file, data, func(string) ([]byte, error) { return nil, errors.New("only a spec in a file can include others") })
 }
 
 // Open is like [Load] for the spec at a path. It gets that file from read, such as [ReadFile], and then
 // each included one, by its path joined to the directory of the file that names it.
-func Open(path string, read func(path string) ([]byte, error)) (s *Spec, warnings string, err error) {
+func Open(path string, read func(path string) ([]byte, error)) (s *Spec, warnings doc.Findings, err error) {
 	data, err := read(path)
 	if err != nil {
-		return nil, "", err
+		return nil, nil, err
 	}
 	return load(path, data, read)
 }
 
-// ReadFile reads no more of a file than it takes to tell that it is too large.
-func ReadFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, doc.MaxSize+1))
-}
+// ReadFile reads no more of a file than it takes to tell that it is too large for a spec.
+func ReadFile(path string) ([]byte, error) { return doc.ReadFile(path, doc.MaxSize) }
 
-func load(file string, data []byte, read func(string) ([]byte, error)) (*Spec, string, error) {
+func load(file string, data []byte, read func(string) ([]byte, error)) (*Spec, doc.Findings, error) {
 	l := &loader{
 		Report:   &doc.Report{File: file},
 		places:   map[place]*Schema{},
@@ -69,9 +62,9 @@ func load(file string, data []byte, read func(string) ([]byte, error)) (*Spec, s
 		l.load()
 	}
 	if l.Failed() {
-		return nil, "", errors.New(strings.TrimSuffix(l.String(), "\n"))
+		return nil, nil, l.Err()
 	}
-	return l.spec, l.String(), nil
+	return l.spec, l.Findings(), nil
 }
 
 // bind returns what one file holds, or nil if that is no spec at all. root may be nil.
@@ -111,17 +104,17 @@ func (l *loader) load() {
 	l.readErrors()
 	l.readTypes()
 	for _, t := range s.Tools {
-		l.readOperation(&t.Operation, nil)
+		l.readOperation(&t.Operation, "tool", nil)
 		l.readScope(t)
 		if t.OutputText.Node != nil {
 			t.Output = l.readSchema(t.OutputText.Node, t.Name+".result")
 		}
 	}
 	for _, r := range s.Resources {
-		l.readOperation(&r.Operation, l.templateArguments(r))
+		l.readOperation(&r.Operation, "resource", l.templateArguments(r))
 	}
 	for _, p := range s.Prompts {
-		l.readOperation(&p.Operation, l.promptArguments(p))
+		l.readOperation(&p.Operation, "prompt", l.promptArguments(p))
 	}
 	l.link()
 	l.mergeInputs()
@@ -184,13 +177,13 @@ func (l *loader) readTypes() {
 	for _, m := range entries {
 		s := l.readSchema(m.Value, m.Key)
 		s.named = true
-		l.types[pointerEscaper.Replace(m.Key)] = s
+		l.types[jsonpointer.Escape(m.Key)] = s
 		l.spec.Types = append(l.spec.Types, s)
 	}
 }
 
 // readOperation takes the arguments from inputSchema, or else from implied, which may be nil.
-func (l *loader) readOperation(op *Operation, implied *doc.Node) {
+func (l *loader) readOperation(op *Operation, kind string, implied *doc.Node) {
 	if op.Node.Get("name").Is(doc.String) && op.Name == "" {
 		l.Errorf(op.At("name"), "name is empty")
 	}
@@ -200,7 +193,7 @@ func (l *loader) readOperation(op *Operation, implied *doc.Node) {
 	for _, m := range op.Node.Get("forms").Entries() {
 		op.Forms = append(op.Forms, l.readSchema(m.Value, m.Key))
 	}
-	op.captured = l.CapturedAt(op.Node.Pos)
+	op.Kind, op.captured = kind, l.CapturedAt(op.Node.Pos)
 	op.Timeout = l.readTimeout(op)
 	op.Deprecated = l.readDeprecation(op)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
+	"github.com/h2c/h2c/gen/internal/unique"
 )
 
 // mergeInputs turns each input that is put together from parts into one object. That can be closed, bound to a
@@ -103,18 +104,11 @@ func moveKeywords(whole *doc.Node, part *Schema) (moved []Sub, obstacle *doc.Mem
 
 // mergeRequired returns nil if no part requires anything.
 func mergeRequired(s *Schema) *doc.Node {
-	all, seen := doc.List(), map[string]bool{}
+	var names []*doc.Node
 	for _, part := range s.Parts() {
-		for _, name := range part.Get("required").Elements() {
-			if !seen[name.Text] {
-				all.Items, seen[name.Text] = append(all.Items, name), true
-			}
-		}
+		names = append(names, part.Get("required").Elements()...)
 	}
-	if all.Items == nil {
-		return nil
-	}
-	return all
+	return doc.List(unique.By(names, (*doc.Node).Str)...).OrNil()
 }
 
 // mergeProperties gives each property one schema. A schema refines its parts, and a part those before it.

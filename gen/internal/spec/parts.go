@@ -1,6 +1,10 @@
 package spec
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/h2c/h2c/gen/internal/unique"
+)
 
 // markParts finds the schemas that share a value with others, and tells mark of each.
 // mark reports whether that was news.
@@ -59,15 +63,10 @@ func (s *Schema) AllProperties() []Sub { return declaredIn(s.Parts()) }
 
 // declaredIn returns the first property of each name.
 func declaredIn(parts []*Schema) (all []Sub) {
-	declared := map[string]bool{}
 	for _, part := range parts {
-		for _, p := range part.Subs("properties") {
-			if !declared[p.Key] {
-				all, declared[p.Key] = append(all, p), true
-			}
-		}
+		all = append(all, part.Subs("properties")...)
 	}
-	return all
+	return unique.By(all, func(p Sub) string { return p.Key })
 }
 
 // Parts returns s and the schemas that always apply beside it, through $ref and allOf.

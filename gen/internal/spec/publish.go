@@ -94,7 +94,7 @@ func (p *Publisher) standsInPlace(alias, target *Schema) bool {
 		return p.inline && target.Ref != nil && target.Ref.inlinable && target.Alias() != nil
 	}
 	// A model reads a named enum best where it is used, and a leaf cannot blow up the size.
-	return target.named && isLeaf(target) || p.inline && target.inlinable && target.Kind == doc.Object
+	return target.named && target.IsLeaf() || p.inline && target.inlinable && target.Kind == doc.Object
 }
 
 // inPlace publishes s without its definitions, which no reference would lead to there.
@@ -120,7 +120,8 @@ func (p *Publisher) spellOut(out *jsonschema.Schema, s *Schema) {
 	}
 }
 
-func isLeaf(s *Schema) bool {
+// IsLeaf reports whether s has no other schema in it, and may be published any number of times.
+func (s *Schema) IsLeaf() bool {
 	return s.Kind == doc.Object && len(s.subs) == 0 && s.Ref == nil && !s.Has("$anchor", "$dynamicAnchor")
 }
 
@@ -259,13 +260,6 @@ func (p *Publisher) define(root *Schema) string {
 	p.names[root], p.Definitions[name] = name, nil
 	p.Definitions[name] = p.Publish(root)
 	return name
-}
-
-func keepNameRune(r rune) rune {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("._-", r) {
-		return r
-	}
-	return -1
 }
 
 // Indent returns JSON as it is kept in files.

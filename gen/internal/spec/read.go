@@ -6,13 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-openapi/jsonpointer"
+
 	"github.com/h2c/h2c/gen/internal/doc"
 	"github.com/h2c/h2c/gen/schemacheck"
-)
-
-var (
-	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
-	pointerUnescaper = strings.NewReplacer("~0", "~", "~1", "/")
 )
 
 // readSchema reads a named type or an operation's schema.
@@ -187,7 +184,7 @@ func (l *loader) badTypes(n *doc.Node) string {
 			continue
 		}
 		if slices.Contains(l.typeNames, name.Text) {
-			return fmt.Sprintf("%q is not a JSON type; use {$ref: %q}", name.Text, typesPrefix+name.Text)
+			return fmt.Sprintf("%q is not a JSON type; use {$ref: %q}", name.Text, TypesPrefix+name.Text)
 		}
 		return fmt.Sprintf("%q is unknown%s", name.Text, doc.Hint(name.Text, typeNames))
 	}
@@ -242,7 +239,7 @@ func (l *loader) readSubs(s *Schema, m doc.Member) {
 			if m.Key == "dependencies" && entry.Value.Kind == doc.Array {
 				continue
 			}
-			sub := add(entry.Value, entry.Key, "/"+pointerEscaper.Replace(entry.Key))
+			sub := add(entry.Value, entry.Key, "/"+jsonpointer.Escape(entry.Key))
 			if keywords[m.Key].constrains == annotation {
 				sub.Name = entry.Key
 			}

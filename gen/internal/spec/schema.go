@@ -44,6 +44,9 @@ type Sub struct {
 	*Schema
 }
 
+// Inner returns the schemas directly inside s.
+func (s *Schema) Inner() []Sub { return s.subs }
+
 // Subs returns the schemas under a keyword.
 func (s *Schema) Subs(keyword string) (subs []Sub) {
 	for _, sub := range s.subs {
@@ -87,6 +90,9 @@ func (s *Schema) Has(keywords ...string) bool {
 	return slices.ContainsFunc(s.Members, func(m doc.Member) bool { return slices.Contains(keywords, m.Key) })
 }
 
+// Root returns the named type or the operation's schema that s is part of.
+func (s *Schema) Root() *Schema { return s.root }
+
 // IsNamed reports whether s is one of the spec's types.
 func (s *Schema) IsNamed() bool { return s.named }
 
@@ -108,12 +114,8 @@ func texts(n *doc.Node) (list []string) {
 
 // Constraints returns the keywords that can refuse a value of a JSON type, or of any type if that is "".
 func (s *Schema) Constraints(jsonType string) (found []string) {
-	if jsonType == "integer" {
-		jsonType = "number"
-	}
 	for _, m := range s.Members {
-		on := keywords[m.Key].constrains
-		if on != annotation && (jsonType == "" || on == everyType || on == jsonType) {
+		if Constrains(m.Key, jsonType) {
 			found = append(found, m.Key)
 		}
 	}
@@ -175,12 +177,7 @@ func (s *Schema) Default() *doc.Node {
 }
 
 // Values returns the values that const or enum allows, or nil.
-func (s *Schema) Values() []*doc.Node {
-	if value := s.Get("const"); value != nil {
-		return []*doc.Node{value}
-	}
-	return s.Get("enum").Elements()
-}
+func (s *Schema) Values() []*doc.Node { return Listed(s.Node) }
 
 // Closable reports whether closedInputs makes s refuse unknown fields.
 // It must list every field itself, and not say what becomes of others.

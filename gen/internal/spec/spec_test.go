@@ -44,7 +44,8 @@ func decoded(t *testing.T, data []byte) (value any) {
 func TestFindings(t *testing.T) {
 	for _, path := range golden.Files(t, testdata+"errors/*.[yj]*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			_, got, err := spec.Load(filepath.Base(path), []byte(golden.Read(t, path)))
+			_, warnings, err := spec.Load(filepath.Base(path), []byte(golden.Read(t, path)))
+			got := strings.TrimLeft(warnings.Error()+"\n", "\n")
 			if err != nil {
 				got = err.Error() + "\nfailed\n"
 			}

@@ -52,10 +52,7 @@ func (p *Prompt) Descriptor() *doc.Node {
 	for _, property := range p.Input.Arguments() {
 		a := doc.Map().Set("name", doc.Str(property.Key))
 		a.Set("title", property.Annotation("title")).Set("description", property.Annotation("description"))
-		if p.Input.Requires(property.Key) {
-			a.Set("required", doc.True())
-		}
-		arguments.Items = append(arguments.Items, a)
+		arguments.Items = append(arguments.Items, a.Set("required", doc.Flag(p.Input.Requires(property.Key))))
 	}
 	return d.Set("arguments", arguments)
 }

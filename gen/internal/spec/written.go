@@ -1,10 +1,8 @@
 package spec
 
 import (
-	"cmp"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/h2c/h2c/gen/internal/doc"
 )
@@ -21,6 +19,14 @@ func Subschemas(schema *doc.Node) iter.Seq[Written] {
 				}
 			}
 		}
+	}
+}
+
+// Walk visits a schema, and then every one inside it, at any depth.
+func Walk(schema *doc.Node, visit func(*doc.Node)) {
+	visit(schema)
+	for sub := range Subschemas(schema) {
+		Walk(sub.Node, visit)
 	}
 }
 
@@ -51,27 +57,13 @@ func Constrains(keyword, jsonType string) bool {
 	return on != annotation && (jsonType == "" || on == everyType || on == jsonType || on == "number" && jsonType == "integer")
 }
 
+// Listed returns the values that a schema's const or enum allows, or nil.
+func Listed(schema *doc.Node) []*doc.Node {
+	if value := schema.Get("const"); value != nil {
+		return []*doc.Node{value}
+	}
+	return schema.Get("enum").Elements()
+}
+
 // IsTypeName reports whether name is one of JSON Schema's types.
 func IsTypeName(name string) bool { return slices.Contains(typeNames, name) }
-
-// PortableName returns name with _ for each character that model APIs refuse in an argument's name.
-func PortableName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if keepNameRune(r) < 0 {
-			return '_'
-		}
-		return r
-	}, name)
-}
-
-// MaxName is the longest name of a tool or an argument that every model API accepts.
-const MaxName = maxToolName
-
-// TypeName returns a name in the style of a spec's types, such as IssueEvent for issue-event.
-func TypeName(name string) string {
-	var joined strings.Builder
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return keepNameRune(r) < 0 || strings.ContainsRune("._-", r) }) {
-		joined.WriteString(strings.ToUpper(word[:1]) + word[1:])
-	}
-	return cmp.Or(joined.String(), "Value")
-}
