@@ -40,6 +40,19 @@ func (d *differ) compareRoutes(tool *place, before, after *spec.Tool) {
 	}
 }
 
+// findShadowedRoutes finds new paths, such as /notes/newest, that take requests from an old one, such as /notes/{id}.
+func (d *differ) findShadowedRoutes(section *place, before, after []*spec.Tool) {
+	var olds spec.PathTree
+	for _, t := range before {
+		olds.Add(t.HTTP.Path)
+	}
+	for _, t := range after {
+		if old := olds.Shadowed(t.HTTP.Path); old != "" {
+			d.report(section.field(t.Name).field("http").at(t.HTTP.At("path")), routeShadowed, "%s takes requests that went to %s", t.HTTP.Path, old)
+		}
+	}
+}
+
 func showRoute(r *spec.Route) string { return r.Method + " " + r.Path }
 
 func response(t *spec.Tool) string {

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -23,7 +22,7 @@ func (s *Spec) Routes() (tools []*Tool) {
 
 func (l *loader) checkRoutes() {
 	routes, paths := register{}, map[string]bool{}
-	mux := http.NewServeMux()
+	var tree PathTree
 	for _, t := range l.spec.Routes() {
 		r := t.HTTP
 		if r.Stream && t.Output == nil {
@@ -40,9 +39,10 @@ func (l *loader) checkRoutes() {
 			continue
 		}
 		l.requireNew(routes, "route", r.Method+" "+r.Path, r.At("path"))
-		if !paths[r.Path] && !canRegister(mux, r) {
+		if !paths[r.Path] && tree.rivals(segments(r.Path), false, false) {
 			l.Errorf(r.At("path"), "path %q matches the same requests as another route's; use the same argument names, or tell them apart", r.Path)
 		}
+		tree.Add(r.Path)
 		paths[r.Path] = true
 	}
 }
@@ -61,7 +61,7 @@ func (l *loader) checkPath(t *Tool) bool {
 			if l.argument(&t.Operation, name, r.At("path")) != nil && !t.Input.Requires(name) {
 				l.Errorf(r.At("path"), "%q is in the path, so it must be required", name)
 			}
-		} else if strings.Map(keepNameRune, segment) != strings.NewReplacer(":", "", "~", "", "@", "").Replace(segment) {
+		} else if strings.ContainsFunc(segment, func(r rune) bool { return keepNameRune(r) < 0 && !strings.ContainsRune(":~@", r) }) {
 			ok = false
 		}
 	}
@@ -75,19 +75,6 @@ func (l *loader) checkPath(t *Tool) bool {
 		l.Warnf(r.At("path"), "Server.Handler serves MCP at %s, so this route is reached only through Server.RESTHandler", r.Path)
 	}
 	return ok
-}
-
-// canRegister asks net/http, which will route the requests, whether a path is ambiguous.
-func canRegister(mux *http.ServeMux, r *Route) (ok bool) {
-	segments := strings.Split(strings.TrimSuffix(r.Path, "/"), "/")
-	for i, segment := range segments {
-		if strings.HasPrefix(segment, "{") {
-			segments[i] = "{p" + strconv.Itoa(i) + "}" // net/http takes only identifiers
-		}
-	}
-	defer func() { ok = recover() == nil }()
-	mux.Handle(strings.Join(segments, "/")+"/{$}", http.NotFoundHandler())
-	return true
 }
 
 func (l *loader) checkBindings(t *Tool) {
