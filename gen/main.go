@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 )
@@ -49,10 +50,20 @@ var commands = map[string]command{
 	"help":   help,
 }
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	collectSeldom()
+	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// collectSeldom suits the garbage collector to a short run, in which much of what is allocated lives to the end.
+// Go first collects at 4 MB for each 100 percent, so at 128 MB here, which most runs never reach.
+func collectSeldom() {
+	const first, later = 3200, 400
+	debug.SetGCPercent(first)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, later)
+}
 
 func run(args []string, stdout, stderr io.Writer) int {
-	debug.SetGCPercent(400) // a run is short, and most of what it allocates lives to its end
 	name := ""
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		name, args = args[0], args[1:]
