@@ -126,8 +126,11 @@ func product(left, right []conjunction) (branches []conjunction) {
 	}
 	for _, l := range left {
 		for _, r := range right {
-			branches = append(branches, unique.By(slices.Concat(l, r), byID))
+			branches = append(branches, slices.Concat(l, filter(r, func(s *schema) bool { return !slices.Contains(l, s) })))
 		}
+	}
+	if len(branches) == 1 { // as for most schemas, and keys are slow
+		return branches
 	}
 	return unique.By(branches, func(c conjunction) string { return c.key(byID) })
 }
