@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
@@ -8,14 +9,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/gofrs/flock"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/mod/modfile"
 
 	"github.com/h2c/h2c/gen/internal/golden"
 	"github.com/h2c/h2c/gen/toolserver"
 )
+
+func TestMain(m *testing.M) {
+	collectSeldom()
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -35,6 +43,7 @@ func enterModule(t testing.TB) {
 	must(t, mod.AddModuleStmt("example.com/user"))
 	must(t, mod.AddRequire(self, "v0.0.0"))
 	must(t, mod.AddReplace(self, "", root, ""))
+	must(t, mod.AddTool("example.com/user")) // for buildServer
 	text, err := mod.Format()
 	must(t, err)
 	t.Chdir(moduleDir(t, root))
@@ -45,13 +54,24 @@ func enterModule(t testing.TB) {
 	write(t, "go.sum", sums)
 }
 
-// moduleDir is an empty directory with the same name in each run, since Go's build cache knows packages by their path.
+var buildCache = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOCACHE").Output() })
+
+// moduleDir is an empty directory with the same path in each run, since Go's build cache knows packages by their path.
+// It is inside that cache, which stays where it is when TMPDIR changes.
 func moduleDir(t testing.TB, root string) string {
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("gen-%x", crc32.ChecksumIEEE([]byte(root+t.Name()))))
-	if os.Mkdir(dir, 0o700) != nil {
-		return t.TempDir() // it is in use
+	cache, err := buildCache()
+	must(t, err)
+	dir := filepath.Join(strings.TrimSpace(string(cache)), "h2c-gen-tests", fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(root+t.Name()))))
+	must(t, os.MkdirAll(filepath.Dir(dir), 0o777))
+	lock := flock.New(dir + ".lock")
+	locked, err := lock.TryLock()
+	must(t, err)
+	if !locked {
+		return t.TempDir() // another run is using it
 	}
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	t.Cleanup(func() { must(t, errors.Join(os.RemoveAll(dir), lock.Unlock())) })
+	must(t, os.RemoveAll(dir)) // what a killed run left
+	must(t, os.Mkdir(dir, 0o700))
 	return dir
 }
 
@@ -78,11 +98,17 @@ func gen(t testing.TB, code int, args ...string) string {
 	return filepath.ToSlash(output.String())
 }
 
-func goCommand(t *testing.T, args ...string) {
+// goCommand runs go, which must succeed, and returns its standard output.
+func goCommand(t *testing.T, args ...string) string {
 	t.Helper()
-	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
-		t.Fatalf("go %s: %v\n%.6000s", strings.Join(args, " "), err, output)
+	var complaints strings.Builder
+	command := exec.Command("go", args...)
+	command.Stderr = &complaints
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("go %s: %v\n%.3000s%.6000s", strings.Join(args, " "), err, &complaints, output)
 	}
+	return string(output)
 }
 
 func wantText(t testing.TB, got string, wanted ...string) {
@@ -112,10 +138,9 @@ func snapshot(t *testing.T) map[string]string {
 // startServer builds the module's program and connects to it.
 func startServer(t *testing.T) func(tool string, args any) string { return connect(t, buildServer(t)) }
 
+// buildServer builds the module's program as a tool, since Go's build cache keeps those linked.
 func buildServer(t *testing.T) (program string) {
-	program = filepath.Join(t.TempDir(), "server.exe")
-	goCommand(t, "build", "-ldflags=-s -w", "-o", program, ".")
-	return program
+	return strings.TrimSpace(goCommand(t, "tool", "-n", "example.com/user"))
 }
 
 // connect starts a program on stdio, and returns a function that calls a tool and returns its text.

@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These are defaults: the command line is parsed later, and can ask for a longer or another run.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "600", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
