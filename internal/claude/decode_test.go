@@ -23,7 +23,7 @@ var lines = map[string]Message{
 	`{"type":"result","subtype":"success","is_error":true,"api_error_status":401,"result":"denied"}`: Result{Ending: LoginFailed, Text: "denied"},
 	`{"type":"result","subtype":"error_unheard_of","errors":["a","b"]}`:                              Result{Ending: Aborted, Text: "a; b"},
 	`{"type":"result","subtype":"success","modelUsage":{"a":{"costUSD":9}},"model_usage_since_last_result":{"a":{"costUSD":1},"b":{"costUSD":2}}}`: Result{
-		Usage: Usage{CostUSD: 3},
+		Usage: Usage{TotalCostUSD: 3},
 	},
 	`{"type":"result","subtype":"success"`: Other{},
 	`[1]`:                                  Other{},

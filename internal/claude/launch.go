@@ -141,21 +141,16 @@ func (l Launch) args() []string {
 	} else { // the owner's file may hold secrets, and every user can read a command line
 		args = append(args, "--await-initialize", "--initialize-fields=settings")
 	}
-	if l.Worktree.Project != "" {
-		args = append(args, "--project-config-root", l.Worktree.Project)
+	optional := func(flag, value string) {
+		if value != "" {
+			args = append(args, flag, value)
+		}
 	}
-	if l.Resume != "" {
-		args = append(args, "--resume", l.Resume)
-	}
-	if l.Model != "" {
-		args = append(args, "--model", l.Model)
-	}
-	if l.Effort != "" {
-		args = append(args, "--effort", l.Effort)
-	}
-	if l.Schema != "" {
-		args = append(args, "--json-schema", l.Schema) // in initialize, one that it dislikes would be dropped
-	}
+	optional("--project-config-root", l.Worktree.Project)
+	optional("--resume", l.Resume)
+	optional("--model", l.Model)
+	optional("--effort", l.Effort)
+	optional("--json-schema", l.Schema) // in initialize, one that it dislikes would be dropped
 	if l.MaxTurns > 0 {
 		args = append(args, "--max-turns", strconv.FormatInt(l.MaxTurns, 10))
 	}

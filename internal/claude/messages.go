@@ -162,22 +162,22 @@ func AuthFailure(cause string) bool {
 	return cause == "authentication_failed" || cause == "oauth_org_not_allowed" || cause == "cloud_credential_error"
 }
 
-// Usage is what one turn used.
+// Usage is what one turn used. It converts to the API's.
 type Usage struct {
-	CostUSD             float64 `json:"costUSD"`
-	InputTokens         int64   `json:"inputTokens"`
-	OutputTokens        int64   `json:"outputTokens"`
-	CacheCreationTokens int64   `json:"cacheCreationInputTokens"`
-	CacheReadTokens     int64   `json:"cacheReadInputTokens"`
+	TotalCostUSD             float64 `json:"costUSD"`
+	InputTokens              int64   `json:"inputTokens"`
+	OutputTokens             int64   `json:"outputTokens"`
+	CacheCreationInputTokens int64   `json:"cacheCreationInputTokens"`
+	CacheReadInputTokens     int64   `json:"cacheReadInputTokens"`
 }
 
 // Add counts more.
 func (u *Usage) Add(more Usage) {
-	u.CostUSD += more.CostUSD
+	u.TotalCostUSD += more.TotalCostUSD
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
-	u.CacheCreationTokens += more.CacheCreationTokens
-	u.CacheReadTokens += more.CacheReadTokens
+	u.CacheCreationInputTokens += more.CacheCreationInputTokens
+	u.CacheReadInputTokens += more.CacheReadInputTokens
 }
 
 // OutputTool is the tool with which Claude gives the output for a schema.

@@ -70,9 +70,9 @@ func (m *meter) read(reply json.RawMessage) Message {
 		return Other{}
 	}
 
-	used := Usage{CostUSD: max(0, total-m.before)}
+	used := Usage{TotalCostUSD: max(0, total-m.before)}
 	for _, t := range m.messages {
-		used.Add(Usage{InputTokens: t.Input, OutputTokens: t.Output, CacheCreationTokens: t.CacheCreation, CacheReadTokens: t.CacheRead})
+		used.Add(Usage{InputTokens: t.Input, OutputTokens: t.Output, CacheCreationInputTokens: t.CacheCreation, CacheReadInputTokens: t.CacheRead})
 	}
 	return Used{used}
 }

@@ -13,8 +13,7 @@ import (
 // An assignment is a task that a node has claimed, until the hub has its real end.
 type assignment struct {
 	*queue.Task
-	holder    *member
-	cancelled bool // its node has been told to stop it; guarded by Hub.mu
+	holder *member
 
 	// writing is held while the log is added to, by a report or by the hub giving up.
 	writing sync.Mutex
@@ -58,10 +57,6 @@ func (h *Hub) resume(t *queue.Task, record store.Record, claimed bool) (err erro
 		return h.abandon(a, record.Task.Node)
 	}
 	a.holder.held[t.ID] = a
-	_, a.cancelled, err = h.Store.Text(t.ID, store.Cancelled, store.Span{})
-	if err != nil {
-		return err
-	}
 	a.received, err = h.Store.LogLength(t.ID)
 	if a.lost {
 		a.received-- // the last entry is the hub's own

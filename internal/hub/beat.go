@@ -68,7 +68,7 @@ func (h *Hub) update(m *member, beat relay.Beat) (relay.Ledger, error) {
 	ledger.HeldModels = h.HeldModels(m.place())
 	for id, a := range m.held {
 		ledger.Owed[id] = a.received
-		if a.cancelled {
+		if a.Cancelled() {
 			ledger.Cancelled = append(ledger.Cancelled, id)
 		} else if a.lost {
 			ledger.Lost = append(ledger.Lost, id)

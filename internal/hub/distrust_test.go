@@ -254,7 +254,7 @@ func TestANodeThatOutrunsTheHubHoldsUpOnlyItself(t *testing.T) {
 	want(t, "text", len(*r.ended(flooded).Partial), reports)
 }
 
-func TestACancelOutlivesTheStreamThatHeldIt(t *testing.T) {
+func TestACancelOutlivesItsStreamAndItsHub(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	p := r.node("laptop")
@@ -264,6 +264,11 @@ func TestACancelOutlivesTheStreamThatHeldIt(t *testing.T) {
 
 	sandbox.Must(t, r.broker.js.DeleteStream(t.Context(), relay.Orders.Stream(r.id)))
 	want(t, "cancelled", p.beat(relay.Beat{First: true}).Cancelled, []string{id})
+
+	want(t, "after a restart", r.restart(p)[0].beat(relay.Beat{}).Cancelled, []string{id})
+	shown := r.task(id)
+	r.Explain(&shown)
+	want(t, "shown as cancelling", shown.Cancelling, new(true))
 }
 
 func TestARevokedNodeIsCutOffAndLeavesNothingBehind(t *testing.T) {

@@ -68,6 +68,9 @@ const returnPatience = 5 * time.Second
 
 func (m *member) reconnecting() bool { return m.joined() && !m.greeted && m.silence < returnPatience }
 
+// present reports whether an order is worth sending.
+func (m *member) present() bool { return m.online || m.reconnecting() }
+
 func (m *member) heard() { m.LastContact, m.silence = time.Now(), 0 }
 
 func (h *Hub) member(id string) *member {

@@ -34,7 +34,7 @@ func (h *Hub) CarryOut(ctx context.Context, op task.Operation) (task.Result, err
 	}
 	var online bool
 	var mismatch string
-	h.with(func() { online, mismatch = m.online || m.reconnecting(), m.mismatch })
+	h.with(func() { online, mismatch = m.present(), m.mismatch })
 	switch {
 	case !online:
 		return task.Result{}, api.ErrNodeUnreachable.Errorf("the node %s is offline, and was not asked; try again once it is back", m.name())

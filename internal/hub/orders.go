@@ -11,7 +11,6 @@ import (
 	"github.com/h2c/h2c/internal/clip"
 	"github.com/h2c/h2c/internal/hub/relay"
 	"github.com/h2c/h2c/internal/queue"
-	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
 
@@ -22,7 +21,6 @@ func (h *Hub) Stop(ctx context.Context, t *queue.Task, _ *task.Failure) error {
 	if a == nil {
 		return nil // it has just ended
 	}
-	h.recordCancel(a)
 	node := a.holder.name()
 	ctx, cancel := context.WithTimeout(ctx, relay.Patience)
 	defer cancel()
@@ -44,22 +42,13 @@ func (h *Hub) Stop(ctx context.Context, t *queue.Task, _ *task.Failure) error {
 	return err
 }
 
-// recordCancel puts a cancel in every Ledger from now on, a later hub's too, since a stream may have to be replaced.
-func (h *Hub) recordCancel(a *assignment) {
-	var repeated bool
-	h.with(func() { repeated, a.cancelled = a.cancelled, true })
-	if !repeated { // on a full disk the order goes out all the same
-		h.complain(h.Store.Attach(a.ID, store.Texts{store.Cancelled: "true"}), "storing a cancel", "task", a.ID)
-	}
-}
-
 // assignmentOf returns nil if no node holds the task.
 func (h *Hub) assignmentOf(t *queue.Task) (_ *assignment, reachable bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, m := range h.members {
 		if a := m.held[t.ID]; a != nil {
-			return a, m.online || m.reconnecting()
+			return a, m.present()
 		}
 	}
 	return nil, false
@@ -117,7 +106,7 @@ func (h *Hub) send(ctx context.Context, m *member, ticket string, order relay.Or
 		case outcome := <-w.outcome:
 			return outcome.Result, passOn(m, outcome.Refusal)
 		case <-looks:
-			h.with(func() { present = m.online || m.reconnecting() })
+			h.with(func() { present = m.present() })
 		case <-ctx.Done():
 			return task.Result{}, ctx.Err()
 		}

@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -39,7 +40,7 @@ func (q *Queue) joinWorktree(job task.Job) (task.Job, error) {
 
 // checkKept refuses to go on in a worktree that is gone.
 func checkKept(record store.Record) error {
-	if w := record.Task.Worktree; w != nil && w.State == api.WorktreeStateDiscarded {
+	if record.Discarded() {
 		return api.ErrConflict.Errorf("the worktree of %s has been discarded; start a new task", record.Task.ID)
 	}
 	return nil
@@ -65,15 +66,11 @@ func (q *Queue) mayHaveEnded(id string) {
 // resolve frees or fails the tasks that wait for one which has ended.
 func (q *Queue) resolve() {
 	q.mu.Lock()
-	ids := q.toResolve
-	if len(ids) > 0 {
-		q.toResolve = map[string]bool{}
-	} else {
-		ids = nil
-	}
+	ids := slices.Collect(maps.Keys(q.toResolve))
+	clear(q.toResolve)
 	q.mu.Unlock()
 
-	for id := range ids {
+	for _, id := range ids {
 		if err := q.resolveFor(id); err != nil {
 			q.Log.Error("looking at a dependency", "task", id, "error", err)
 			q.mu.Lock()

@@ -37,7 +37,7 @@ func (q *Queue) Explain(shown *api.Task) {
 			shown.BlockedReason = places[i].delay(t, shown.Status)
 		}
 	}
-	if t != nil && t.stopping {
+	if t != nil && t.cancelled != nil {
 		shown.Cancelling = new(true)
 	}
 	if shown.Status == api.StatusQueued {

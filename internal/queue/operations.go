@@ -33,12 +33,9 @@ func (q *Queue) changeWorktree(ctx context.Context, record store.Record, op task
 		return task.Result{}, api.ErrConflict.Errorf("%s has no worktree, so there is nothing to %s", record.Task.ID, op.Worktree.Action)
 	}
 	defer q.Withhold(id, "Its worktree is being committed, applied or discarded.")()
-	for _, other := range q.inWorktree(id) {
-		if record, err := q.Store.Record(other); err == nil && !store.Ended(record.Task.Status) {
-			return task.Result{}, api.ErrConflict.Errorf("%s is still %s in this worktree; wait for it, or cancel it", other, record.Task.Status)
-		}
+	if err := q.Store.CheckIdle(record); err != nil {
+		return task.Result{}, err
 	}
-
 	result, err := q.executor.CarryOut(ctx, op)
 	if err != nil || result.Worktree == nil {
 		return result, err
@@ -47,17 +44,6 @@ func (q *Queue) changeWorktree(ctx context.Context, record store.Record, op task
 		err = q.Store.SetWorktreeState(id, state)
 	}
 	return result, err
-}
-
-func (q *Queue) inWorktree(worktreeID string) (ids []string) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for id, t := range q.tasks {
-		if t.Job.WorktreeID == worktreeID {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }
 
 // Withhold starts no task of a conversation or a worktree, given by its id, until release is called.

@@ -126,6 +126,11 @@ func (q *Queue) Recover(settle func(t *Task, record store.Record, claimed bool) 
 		t := q.newTask(record)
 		t.excused = excused[t.ID]
 		claimed := record.Task.Status != api.StatusQueued || record.Task.Node != ""
+		if record.Task.Node != "" {
+			if _, cancelled, _ := q.Store.Text(t.ID, store.Cancelled, store.Span{}); cancelled {
+				t.cancelled = task.ErrCancelled
+			}
+		}
 		q.mu.Lock()
 		q.add(t)
 		if claimed {

@@ -69,7 +69,8 @@ func (q *Queue) retry(ctx context.Context, caller task.Caller, failed store.Reco
 	if err != nil {
 		return "", err
 	}
-	request.Job.Approver = caller.Approver && q.onlyApproversDirected(failed)
+	// Whoever retries a night's tasks has not read their checks. Format 1 did not record who had the scope.
+	request.Job.Approver = caller.Approver && (failed.Job.NeedsApprover() != "" || q.Store.OnlyApproversDirected(failed))
 	request.Prompt, request.Attachments, err = q.Store.Input(failed.Task.ID)
 	if err != nil {
 		return "", err
@@ -79,12 +80,6 @@ func (q *Queue) retry(ctx context.Context, caller task.Caller, failed store.Reco
 		return "", err
 	}
 	return q.Submit(ctx, request)
-}
-
-// onlyApproversDirected reports whether a retry may be trusted. Whoever retries a night's tasks has not read their checks.
-func (q *Queue) onlyApproversDirected(failed store.Record) bool {
-	onlyAnApproverCould := failed.Job.NeedsApprover() != "" // format 1 did not record who had the scope
-	return onlyAnApproverCould || failed.Job.Approver && q.Store.OnlyApproversTold(failed.Task.ID)
 }
 
 // continuation returns the job that takes up where a failed one stopped.

@@ -25,19 +25,18 @@ type Task struct {
 
 	// writing is held while the store is told of the task's arrival, claim, messages, cancel or expiry,
 	// so that each sees the outcome of the one before. It is taken before Queue.mu.
-	writing   sync.Mutex
-	cancelled *task.Failure // while it was claimed
-	sealed    bool          // it takes no more messages
+	writing sync.Mutex
+	sealed  bool // it takes no more messages
 
 	// Queue.mu guards the rest. A task becomes claimed, and stops being so, only under writing too.
-	state    state
-	place    string // once it is offered
-	arrival  int64
-	session  string
-	route    task.Route    // its job's, with the node of the worktree that it joins
-	stopping bool          // a cancel has gone to the executor
-	awaits   []string      // its dependencies that are not known to have ended
-	excused  time.Duration // of its time in the queue, what does not count toward the TTL
+	state     state
+	place     string // once it is offered
+	arrival   int64
+	session   string
+	route     task.Route    // its job's, with the node of the worktree that it joins
+	cancelled *task.Failure // while it was claimed; it is set under writing too
+	awaits    []string      // its dependencies that are not known to have ended
+	excused   time.Duration // of its time in the queue, what does not count toward the TTL
 }
 
 type state int
@@ -76,6 +75,13 @@ func (t *Task) where() (state, string) {
 func (t *Task) Taken() bool {
 	state, _ := t.where()
 	return state >= claimed
+}
+
+// Cancelled reports whether a caller has cancelled the task since it was claimed, even before a restart.
+func (t *Task) Cancelled() bool {
+	t.queue.mu.Lock()
+	defer t.queue.mu.Unlock()
+	return t.cancelled != nil
 }
 
 // Claim gives the task to a place, if it is still on offer there and record, which may be nil, succeeds.
@@ -171,12 +177,16 @@ func (t *Task) Finish() {
 func (t *Task) cancel(why *task.Failure) (isClaimed bool, err error) {
 	t.writing.Lock()
 	defer t.writing.Unlock()
-	switch state, _ := t.where(); state {
+	switch state, place := t.where(); state {
 	case claimed:
-		t.cancelled = why
+		if place != "" && t.cancelled == nil { // its node may hear of it only from a later hub
+			if err := t.queue.Store.Attach(t.ID, store.Texts{store.Cancelled: "true"}); err != nil {
+				t.queue.Log.Warn("storing a cancel", "task", t.ID, "error", err) // on a full disk it is stopped all the same
+			}
+		}
 		t.queue.mu.Lock()
 		defer t.queue.mu.Unlock()
-		t.stopping = true
+		t.cancelled = why
 		return true, nil
 	case finished:
 		return false, nil

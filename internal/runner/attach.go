@@ -94,19 +94,12 @@ func (a *Takeover) Release() {
 }
 
 func checkAttachable(s *store.Store, record store.Record) error {
-	unfinished, err := s.Unfinished()
-	for _, other := range unfinished {
-		sameWorktree := record.Job.WorktreeID != "" && other.Job.WorktreeID == record.Job.WorktreeID
-		if other.Seq == record.Seq || sameWorktree || record.Task.SessionID != "" && other.Task.SessionID == record.Task.SessionID {
-			return fmt.Errorf("%s is still %s there; wait for it, or cancel it", other.Task.ID, other.Task.Status)
-		}
-	}
-	switch {
+	switch err := s.CheckIdle(record); {
 	case err != nil:
 		return err
 	case record.Task.SessionID == "":
 		return fmt.Errorf("%s never began a conversation", record.Task.ID)
-	case isDiscarded(record):
+	case record.Discarded():
 		return fmt.Errorf("the worktree of %s has been discarded", record.Task.ID)
 	}
 	return nil

@@ -97,8 +97,7 @@ func (rn *Runner) probe(h *hold, waiting []string) bool {
 		case !rn.works(model, false):
 			failing = append(failing, model)
 		case model != h.model || len(failing) > 0:
-			rn.with(func() { h.Exempt = append(slices.Clip(h.Exempt), model) })
-			rn.Queue.Changed()
+			rn.exempt(h, model)
 		}
 	}
 	if len(failing) > 0 {
@@ -111,8 +110,7 @@ func (rn *Runner) probe(h *hold, waiting []string) bool {
 func (rn *Runner) probeLimit(h *hold, waiting []string) bool {
 	for _, model := range waiting {
 		if model != h.model && rn.works(model, false) {
-			rn.with(func() { h.Exempt = append(slices.Clip(h.Exempt), model) })
-			rn.Queue.Changed()
+			rn.exempt(h, model)
 		}
 	}
 	if time.Since(h.tried) < idleRecheck {
@@ -120,6 +118,11 @@ func (rn *Runner) probeLimit(h *hold, waiting []string) bool {
 	}
 	h.tried = time.Now()
 	return rn.works(h.model, false)
+}
+
+func (rn *Runner) exempt(h *hold, model string) {
+	rn.with(func() { h.Exempt = append(slices.Clip(h.Exempt), model) })
+	rn.Queue.Changed()
 }
 
 // awaitProbe returns when the next probe is due, or false if the runner closes.

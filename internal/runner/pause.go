@@ -88,7 +88,7 @@ func (t *turn) awaitRelease() error {
 func (t *turn) replaceWorker() (err error) {
 	job := t.job
 	if job.MaxBudgetUSD > 0 {
-		job.MaxBudgetUSD -= t.earlier.CostUSD
+		job.MaxBudgetUSD -= t.earlier.TotalCostUSD
 		if job.MaxBudgetUSD <= 0 {
 			return task.Failf(api.FailureBudget, "The task used up its max_budget_usd.")
 		}
@@ -115,8 +115,8 @@ func (rn *Runner) resume(ctx context.Context, queued *queue.Task, record store.R
 	t := newTurn(r, time.Duration(paused.Seconds*float64(time.Second)))
 	t.turns, t.earlierTurns, t.spoke = paused.Turns, paused.Turns, true
 	t.failedChecks = cmp.Or(record.Task.Check, new(api.Check)).Attempts
-	t.earlier = usedOf(*cmp.Or(record.Task.Usage, new(api.Usage)))
-	t.trusted = t.trusted && rn.Store.OnlyApproversTold(queued.ID)
+	t.earlier = claude.Usage(*cmp.Or(record.Task.Usage, new(api.Usage)))
+	t.trusted = rn.trusts(rn.Store.OnlyApproversDirected(record))
 
 	rn.holdUntil(paused, r.job.Model)
 	rn.goroutines.Go(func() {

@@ -18,7 +18,7 @@ func (t *turn) outOfTurns() bool { return t.job.MaxTurns > 0 && t.turns >= t.job
 // use notes what the turn in progress has used, on top of the earlier ones.
 func (t *turn) use(current claude.Usage) {
 	current.Add(t.earlier)
-	t.used = usageOf(current)
+	t.used = new(api.Usage(current))
 	t.outcome.Usage = t.used
 }
 
@@ -27,23 +27,9 @@ func (t *turn) chargeProbes() {
 	var probes claude.Usage
 	t.runner.with(func() { probes, t.runner.probes = t.runner.probes, claude.Usage{} })
 	if probes != (claude.Usage{}) {
-		t.outcome.Notice("The task's cost includes $%.4f for asking the model whether it worked again.", probes.CostUSD)
+		t.outcome.Notice("The task's cost includes $%.4f for asking the model whether it worked again.", probes.TotalCostUSD)
 		t.earlier.Add(probes)
 		t.use(claude.Usage{})
-	}
-}
-
-func usageOf(used claude.Usage) *api.Usage {
-	return &api.Usage{
-		TotalCostUSD: used.CostUSD, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens,
-		CacheCreationInputTokens: used.CacheCreationTokens, CacheReadInputTokens: used.CacheReadTokens,
-	}
-}
-
-func usedOf(usage api.Usage) claude.Usage {
-	return claude.Usage{
-		CostUSD: usage.TotalCostUSD, InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens,
-		CacheCreationTokens: usage.CacheCreationInputTokens, CacheReadTokens: usage.CacheReadInputTokens,
 	}
 }
 

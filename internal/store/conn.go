@@ -40,7 +40,12 @@ func (c *conn) close() error {
 }
 
 func (c *conn) exec(sql string, args ...any) error {
-	return c.query(func(row) error { return nil }, sql, args...)
+	return c.each(func(row) {}, sql, args...)
+}
+
+// each is query with a scan that cannot fail.
+func (c *conn) each(scan func(row), sql string, args ...any) error {
+	return c.query(func(r row) error { scan(r); return nil }, sql, args...)
 }
 
 // query calls scan for each row.
@@ -71,7 +76,7 @@ func (c *conn) query(scan func(row) error, sql string, args ...any) (err error) 
 
 // number returns the integer that a query selects, or 0 if it selects no row.
 func (c *conn) number(sql string, args ...any) (n int64, err error) {
-	err = c.query(func(r row) error { n = r.ColumnInt64(0); return nil }, sql, args...)
+	err = c.each(func(r row) { n = r.ColumnInt64(0) }, sql, args...)
 	return n, err
 }
 

@@ -216,15 +216,15 @@ func encodeEvent(e api.Event) (string, error) {
 // overflow is where an event goes that is too long for its row.
 func overflow(seq int64) Part { return Part("event " + strconv.FormatInt(seq, 10)) }
 
-// entries visits the result of a query for an event's task, seq, kind and data.
-func (c *conn) entries(visit func(Entry) error, sql string, args ...any) error {
+// entries visits the events that the rest of a query chooses, in which they are called e.
+func (c *conn) entries(visit func(Entry) error, rest string, args ...any) error {
 	return c.query(func(r row) error {
 		entry, err := c.scanEntry(r)
 		if err != nil {
 			return err
 		}
 		return visit(entry)
-	}, sql, args...)
+	}, "SELECT e.task, e.seq, e.kind, e.data FROM "+rest, args...)
 }
 
 func (c *conn) scanEntry(r row) (entry Entry, err error) {

@@ -40,11 +40,7 @@ func (s *Store) Follow(ctx context.Context, id string, after int64) iter.Seq2[[]
 }
 
 func (s *Store) entriesAfter(id string, after int64) (batch []Entry, ended bool, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err != nil {
-			return err
-		}
+	err = s.readTask(id, func(c *conn, task head) error {
 		ended = Ended(task.status)
 		size := 0
 		return c.entries(func(entry Entry) error {
@@ -54,7 +50,7 @@ func (s *Store) entriesAfter(id string, after int64) (batch []Entry, ended bool,
 				return errEnough
 			}
 			return nil
-		}, "SELECT task, seq, kind, data FROM events WHERE task = ? AND seq > ? ORDER BY seq LIMIT ?", task.seq, after, batchEntries)
+		}, "events e WHERE task = ? AND seq > ? ORDER BY seq LIMIT ?", task.seq, after, batchEntries)
 	})
 	return batch, ended, err
 }
@@ -78,11 +74,7 @@ func (s *Store) Await(ctx context.Context, id string, wanted func(api.Status) bo
 	defer s.feeds.leave(id)
 	for {
 		moved := feed.nextMove()
-		var task head
-		err := s.read(func(c *conn) (err error) {
-			task, err = c.head(id)
-			return err
-		})
+		task, err := get(s, func(c *conn) (head, error) { return c.head(id) })
 		if err != nil || wanted(task.status) || !await(ctx, moved) {
 			return task.status, err
 		}

@@ -39,15 +39,8 @@ func (s *Store) Held() ([]Record, error) {
 }
 
 // LogLength returns the Seq of a task's latest entry.
-func (s *Store) LogLength(id string) (length int64, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err == nil {
-			length, err = c.logLength(task.seq)
-		}
-		return err
-	})
-	return length, err
+func (s *Store) LogLength(id string) (int64, error) {
+	return s.number("SELECT max(seq) FROM events WHERE task = (SELECT seq FROM tasks WHERE id = ?)", id)
 }
 
 // Release takes a task's holder away, and adds texts that it lacks. The task may have ended.

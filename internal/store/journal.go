@@ -42,12 +42,16 @@ func (s *Store) Bookmarks(webhooks []string) (positions map[string]int64, err er
 			return err
 		}
 		positions = map[string]int64{}
-		return c.query(func(r row) error {
-			positions[strings.TrimPrefix(r.ColumnText(0), bookmarkPrefix)] = r.ColumnInt64(1)
-			return nil
-		}, "SELECT name, value FROM notes WHERE name GLOB ? || '*'", bookmarkPrefix)
+		return c.each(func(r row) { positions[strings.TrimPrefix(r.ColumnText(0), bookmarkPrefix)] = r.ColumnInt64(1) },
+			"SELECT name, value FROM notes WHERE name GLOB ? || '*'", bookmarkPrefix)
 	}, nil)
 	return positions, err
+}
+
+// HasBookmark reports whether the webhook was among those last given to Bookmarks.
+func (s *Store) HasBookmark(webhook string) (bool, error) {
+	found, err := s.number("SELECT 1 FROM notes WHERE name = ?", bookmarkPrefix+webhook)
+	return found != 0, err
 }
 
 // SetBookmark records that a webhook is done with all up to a position.
@@ -56,12 +60,8 @@ func (s *Store) SetBookmark(webhook string, position int64) error {
 }
 
 // Undelivered reports whether a webhook has yet to be told of a task's end.
-func (s *Store) Undelivered(record Record) (undelivered bool, err error) {
-	err = s.read(func(c *conn) error {
-		found, err := c.number(`SELECT 1 FROM notes WHERE name GLOB '`+bookmarkPrefix+`*'
-			AND CAST(value AS INTEGER) < (SELECT position FROM events WHERE task = ? ORDER BY seq DESC LIMIT 1)`, record.Seq)
-		undelivered = found != 0
-		return err
-	})
-	return undelivered, err
+func (s *Store) Undelivered(record Record) (bool, error) {
+	found, err := s.number(`SELECT 1 FROM notes WHERE name GLOB '`+bookmarkPrefix+`*'
+		AND CAST(value AS INTEGER) < (SELECT position FROM events WHERE task = ? ORDER BY seq DESC LIMIT 1)`, record.Seq)
+	return found != 0, err
 }

@@ -7,21 +7,13 @@ import (
 )
 
 // Paused returns how many tasks wait for a usage limit to reset.
-func (s *Store) Paused() (n int64, err error) {
-	err = s.read(func(c *conn) error {
-		n, err = c.number("SELECT count(*) FROM tasks WHERE status = 'running' AND record ->> 'resumes_at' IS NOT NULL")
-		return err
-	})
-	return n, err
+func (s *Store) Paused() (int64, error) {
+	return s.number("SELECT count(*) FROM tasks WHERE status = 'running' AND record ->> 'resumes_at' IS NOT NULL")
 }
 
 // LastPause returns the event with which a task that is paused stopped.
 func (s *Store) LastPause(id string) (pause *api.Paused, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err != nil {
-			return err
-		}
+	err = s.readTask(id, func(c *conn, task head) error {
 		event, err := c.latest(task.seq, kindPause)
 		pause = cmp.Or(event.Paused, new(api.Paused))
 		return err
@@ -34,7 +26,7 @@ func (c *conn) latest(task int64, kind string) (event api.Event, err error) {
 	err = c.entries(func(entry Entry) error {
 		event = entry.Event
 		return nil
-	}, "SELECT task, seq, kind, data FROM events WHERE task = ? AND kind = ? ORDER BY seq DESC LIMIT 1", task, kind)
+	}, "events e WHERE task = ? AND kind = ? ORDER BY seq DESC LIMIT 1", task, kind)
 	return event, err
 }
 
@@ -63,6 +55,6 @@ func (c *conn) activity(task int64) (line string, err error) {
 			return nil
 		}
 		return errEnough
-	}, "SELECT task, seq, kind, data FROM events WHERE task = ? ORDER BY seq DESC LIMIT 32", task)
+	}, "events e WHERE task = ? ORDER BY seq DESC LIMIT 32", task)
 	return line, err
 }

@@ -19,11 +19,7 @@ func Told(m task.Message) Update {
 
 // Messages returns the ids of the messages in a task's log, and of those that Claude has not taken, oldest first.
 func (s *Store) Messages(id string) (all, unread []string, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err != nil {
-			return err
-		}
+	err = s.readTask(id, func(c *conn, task head) error {
 		return c.entries(func(entry Entry) error {
 			if taken := entry.Event.MessageTaken; taken != nil {
 				unread = slices.DeleteFunc(unread, func(id string) bool { return id == taken.MessageID })
@@ -31,7 +27,7 @@ func (s *Store) Messages(id string) (all, unread []string, err error) {
 				all, unread = append(all, entry.Event.Message.MessageID), append(unread, entry.Event.Message.MessageID)
 			}
 			return nil
-		}, "SELECT task, seq, kind, data FROM events WHERE task = ? AND kind = 'message' ORDER BY seq", task.seq)
+		}, "events e WHERE task = ? AND kind = 'message' ORDER BY seq", task.seq)
 	})
 	return all, unread, err
 }
@@ -42,11 +38,12 @@ func (s *Store) Message(id, messageID string) (m task.Message, found bool, err e
 	return m, found, err
 }
 
-// OnlyApproversTold reports whether all of a task's messages are known to be from callers with the scope approve.
-func (s *Store) OnlyApproversTold(id string) bool {
-	all, _, err := s.Messages(id)
-	return err == nil && !slices.ContainsFunc(all, func(messageID string) bool {
-		m, _, _ := s.Message(id, messageID)
+// OnlyApproversDirected reports whether a task, and each of its messages, is known to be from a caller with the scope approve.
+func (s *Store) OnlyApproversDirected(record Record) bool {
+	all, _, err := s.Messages(record.Task.ID)
+	return record.Job.Approver && err == nil && !slices.ContainsFunc(all, func(messageID string) bool {
+		var m struct{ From task.Caller } // without its attachments
+		_, _ = s.value(record.Task.ID, MessagePart(messageID), &m)
 		return !m.From.Approver
 	})
 }

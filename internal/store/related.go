@@ -13,14 +13,16 @@ func (s *Store) Conversation(session string) (Record, error) { return s.inSessio
 func (s *Store) Origin(session string) (Record, error) { return s.inSession(session, "ASC") }
 
 func (s *Store) inSession(session, order string) (Record, error) {
-	records, err := s.records(selectRecords+" FROM tasks WHERE session = ? ORDER BY seq "+order+" LIMIT 1", session)
-	if err != nil {
-		return Record{}, err
+	record, err := s.first("session = ? ORDER BY seq "+order, session)
+	if err == nil && record.Seq == 0 {
+		err = noConversation(session)
 	}
-	if len(records) == 0 {
-		return Record{}, noConversation(session)
-	}
-	return records[0], nil
+	return record, err
+}
+
+// first returns the first task that meets a condition, or a zero Record.
+func (s *Store) first(condition string, args ...any) (Record, error) {
+	return get(s, func(c *conn) (Record, error) { return c.first(condition, args...) })
 }
 
 func noConversation(session string) error {
@@ -29,23 +31,25 @@ func noConversation(session string) error {
 
 // WithFiles returns the ids of a session's tasks that may have got attachments.
 func (s *Store) WithFiles(session string) (ids []string, err error) {
-	err = s.read(func(c *conn) error {
-		return c.query(func(r row) error {
-			ids = append(ids, r.ColumnText(0))
-			return nil
-		}, `SELECT id FROM tasks WHERE session = ? AND (options ->> 'worktree_of' IS NOT NULL OR EXISTS (
+	err = s.query(func(r row) { ids = append(ids, r.ColumnText(0)) },
+		`SELECT id FROM tasks WHERE session = ? AND (options ->> 'worktree_of' IS NOT NULL OR EXISTS (
 			SELECT 1 FROM texts WHERE task = tasks.seq AND (part = 'attachments' OR part GLOB 'message *')))`, session)
-	})
 	return ids, err
 }
 
 // FirstIn returns the first task that started in a worktree, or a zero Record if none has.
-func (s *Store) FirstIn(worktreeID string) (first Record, err error) {
-	records, err := s.records(selectRecords+" FROM tasks WHERE worktree_id = ? AND record ->> 'branch' IS NOT NULL ORDER BY seq LIMIT 1", worktreeID)
-	if len(records) > 0 {
-		first = records[0]
+func (s *Store) FirstIn(worktreeID string) (Record, error) {
+	return s.first("worktree_id = ? AND record ->> 'branch' IS NOT NULL ORDER BY seq", worktreeID)
+}
+
+// CheckIdle returns api.ErrConflict unless a task has ended, and so has every other of its conversation and its worktree.
+func (s *Store) CheckIdle(record Record) error {
+	busy, err := s.first("(seq = ? OR session = ? OR worktree_id = ?) AND status NOT IN ('done', 'failed') ORDER BY +seq",
+		record.Seq, record.Task.SessionID, record.Job.WorktreeID)
+	if busy.Seq != 0 {
+		return api.ErrConflict.Errorf("%s is still %s there; wait for it, or cancel it", busy.Task.ID, busy.Task.Status)
 	}
-	return first, err
+	return err
 }
 
 // SetWorktreeState records what has been done with a worktree's work, for all of its tasks.

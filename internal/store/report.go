@@ -60,14 +60,13 @@ func (s *Store) Report(args api.TaskReportArgs) (api.Report, error) {
 
 // countUnfinished adds them to a report, and returns the seqs of those that are waiting.
 func (c *conn) countUnfinished(report *api.Report) (waiting []int64, err error) {
-	err = c.query(func(r row) error {
+	err = c.each(func(r row) {
 		status := r.ColumnText(1)
 		report.Counts[status]++
 		report.TotalCostUSD += r.ColumnFloat(2)
 		if status == string(api.StatusWaiting) {
 			waiting = append(waiting, r.ColumnInt64(0))
 		}
-		return nil
 	}, "SELECT seq, status, record ->> '$.usage.total_cost_usd' FROM tasks WHERE status IN ('queued', 'running', 'waiting') ORDER BY +seq")
 	return waiting, err
 }
@@ -75,7 +74,7 @@ func (c *conn) countUnfinished(report *api.Report) (waiting []int64, err error) 
 // countEndings adds them to a report, and returns them, earliest first. A lost task costs what its node has reported since.
 func (c *conn) countEndings(report *api.Report) (endings []ending, err error) {
 	const late = "(SELECT CAST(body AS TEXT) FROM texts WHERE task = tasks.seq AND part = 'late end')"
-	err = c.query(func(r row) error {
+	err = c.each(func(r row) {
 		e := ending{r.ColumnInt64(0), api.Failure(r.ColumnText(1)), r.ColumnText(2) != "", r.ColumnText(3), r.ColumnBool(6)}
 		endings = append(endings, e)
 		report.TotalCostUSD += max(r.ColumnFloat(4), r.ColumnFloat(5))
@@ -85,7 +84,6 @@ func (c *conn) countEndings(report *api.Report) (endings []ending, err error) {
 			report.Counts[string(api.StatusFailed)]++
 			report.Failures[string(e.failure)]++
 		}
-		return nil
 	}, `SELECT seq, record ->> 'failure', record ->> 'retried_by', worktree_id, record ->> '$.usage.total_cost_usd',
 		iif(record ->> 'failure' = 'lost', `+late+` ->> '$.usage.total_cost_usd'),
 		CASE WHEN record ->> 'failure' IS NULL THEN 0
@@ -102,10 +100,7 @@ const noReason api.AttentionReason = ""
 // The last task to end in a worktree stands for it.
 func (c *conn) sortOut(endings []ending) (map[api.AttentionReason][]int64, error) {
 	denied := map[int64]bool{}
-	err := c.query(func(r row) error {
-		denied[r.ColumnInt64(0)] = true
-		return nil
-	}, "SELECT task FROM events INDEXED BY decisions WHERE kind = 'denied'")
+	err := c.each(func(r row) { denied[r.ColumnInt64(0)] = true }, "SELECT task FROM events INDEXED BY decisions WHERE kind = 'denied'")
 	if err != nil {
 		return nil, err
 	}
@@ -151,8 +146,7 @@ func (c *conn) hasOpenWork(worktreeID string) (bool, error) {
 func (c *conn) tasksAt(seqs []int64, limit int64) ([]api.Task, error) {
 	tasks := make([]api.Task, min(int64(len(seqs)), limit))
 	for i := range tasks {
-		err := c.query(func(r row) error { return scanTask(r, &tasks[i]) }, selectRecords+" FROM tasks WHERE seq = ?", seqs[i])
-		if err != nil {
+		if err := c.listed(seqs[i], &tasks[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -48,7 +48,7 @@ func (c *conn) addRequests(seq int64, task *api.Task, latest int64) (err error) 
 		err := c.entries(func(entry Entry) error {
 			task.Pending = append(task.Pending, *entry.Event.PermissionRequest)
 			return nil
-		}, `SELECT e.task, e.seq, e.kind, e.data FROM requests r INDEXED BY open_requests
+		}, `requests r INDEXED BY open_requests
 			JOIN events e ON e.task = r.task AND e.seq = r.event
 			WHERE r.task = ? AND r.decision IS NULL ORDER BY r.event`, seq)
 		if err != nil {
@@ -73,30 +73,22 @@ func (c *conn) decisions(task int64, kind string, latest int64) ([]api.Decision,
 			return errEnough
 		}
 		return nil
-	}, `SELECT task, seq, kind, data FROM events INDEXED BY decisions
+	}, `events e INDEXED BY decisions
 		WHERE task = ? AND kind = '`+kind+`' ORDER BY seq DESC`, task)
 	slices.Reverse(decisions)
 	return decisions, err
 }
 
 // Pending reports whether a task waits for the answer to a request.
-func (s *Store) Pending(id, requestID string) (pending bool, err error) {
-	err = s.read(func(c *conn) error {
-		found, err := c.number(`SELECT 1 FROM tasks t JOIN requests r ON r.task = t.seq
-			WHERE t.id = ? AND t.status = 'waiting' AND r.id = ? AND r.decision IS NULL`, id, requestID)
-		pending = found != 0
-		return err
-	})
-	return pending, err
+func (s *Store) Pending(id, requestID string) (bool, error) {
+	found, err := s.number(`SELECT 1 FROM tasks t JOIN requests r ON r.task = t.seq
+		WHERE t.id = ? AND t.status = 'waiting' AND r.id = ? AND r.decision IS NULL`, id, requestID)
+	return found != 0, err
 }
 
 // Request returns one of a task's requests and the decision on it. Either is nil if there is none.
 func (s *Store) Request(id, requestID string) (request *api.PermissionRequest, decision *api.Decision, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err != nil {
-			return err
-		}
+	err = s.readTask(id, func(c *conn, task head) error {
 		return c.entries(func(entry Entry) error {
 			if entry.Event.Decision != nil {
 				decision = entry.Event.Decision
@@ -104,7 +96,7 @@ func (s *Store) Request(id, requestID string) (request *api.PermissionRequest, d
 				request = entry.Event.PermissionRequest
 			}
 			return nil
-		}, `SELECT e.task, e.seq, e.kind, e.data FROM requests r
+		}, `requests r
 			JOIN events e ON e.task = r.task AND e.seq IN (r.event, r.decision)
 			WHERE r.task = ? AND r.id = ? AND r.event IS NOT r.decision`, task.seq, requestID)
 	})

@@ -45,13 +45,8 @@ func (s *Store) KeepIndexed(ctx context.Context) {
 
 // index returns once every text that was stored before the call can be found.
 func (s *Store) index(ctx context.Context) error {
-	var behind bool
-	err := s.read(func(c *conn) error {
-		found, err := c.number("SELECT 1 FROM unindexed LIMIT 1")
-		behind = found != 0
-		return err
-	})
-	for err == nil && behind {
+	found, err := s.number("SELECT 1 FROM unindexed LIMIT 1")
+	for behind := found != 0; err == nil && behind; {
 		err = s.write(func(c *conn) (err error) {
 			behind, err = c.indexSome()
 			return err
@@ -96,9 +91,8 @@ func (c *conn) indexSome() (more bool, err error) {
 func (c *conn) takeUnindexed() (seq, piece int64, text string, err error) {
 	var part, title string
 	span := Span{Length: pieceSize / 4}
-	err = c.query(func(r row) error {
+	err = c.each(func(r row) {
 		seq, part, span.Offset, title = r.ColumnInt64(0), r.ColumnText(1), r.ColumnInt64(2), r.ColumnText(3)
-		return nil
 	}, `SELECT task, part, start, (SELECT record ->> 'title' FROM tasks WHERE seq = task AND part = 'prompt' AND start = 0)
 		FROM unindexed ORDER BY task, part LIMIT 1`)
 	if err != nil || seq == 0 {
@@ -120,9 +114,8 @@ func (c *conn) takeUnindexed() (seq, piece int64, text string, err error) {
 func (c *conn) searchBefore(before int64, words []string) (block, bits int64, err error) {
 	var lastPiece int64
 	block = -1
-	err = c.query(func(r row) error {
+	err = c.each(func(r row) {
 		block, lastPiece, bits = r.ColumnInt64(0), r.ColumnInt64(1), -1
-		return nil
 	}, "SELECT block, piece FROM words WHERE block < ? ORDER BY block DESC, piece DESC LIMIT 1", before)
 	if err != nil {
 		return 0, 0, err
@@ -145,18 +138,15 @@ func (c *conn) searchBefore(before int64, words []string) (block, bits int64, er
 // A deleted task's bit may stay, since its seq is never used again.
 func (c *conn) deleteSomeWords() (last bool, err error) {
 	var from, to *term
-	into := func(t **term) func(row) error {
-		return func(r row) error {
-			*t = &term{r.ColumnInt64(0), r.ColumnInt64(1), r.ColumnText(2)}
-			return nil
-		}
+	into := func(t **term) func(row) {
+		return func(r row) { *t = &term{r.ColumnInt64(0), r.ColumnInt64(1), r.ColumnText(2)} }
 	}
-	err = c.query(into(&from), "SELECT block, piece, word FROM unswept ORDER BY block DESC LIMIT 1")
+	err = c.each(into(&from), "SELECT block, piece, word FROM unswept ORDER BY block DESC LIMIT 1")
 	if err != nil || from == nil {
 		return true, err
 	}
 	const rest = " FROM words WHERE block = ?1 AND (piece, word) > (?2, ?3)"
-	err = c.query(into(&to), "SELECT * FROM (SELECT block, piece, word"+rest+" ORDER BY piece, word LIMIT 128) ORDER BY piece DESC, word DESC LIMIT 1",
+	err = c.each(into(&to), "SELECT * FROM (SELECT block, piece, word"+rest+" ORDER BY piece, word LIMIT 128) ORDER BY piece DESC, word DESC LIMIT 1",
 		from.block, from.piece, from.word)
 	switch {
 	case err != nil:

@@ -21,11 +21,6 @@ func (c *conn) spend(before, after *api.Usage) error {
 
 // Spent returns what tasks have cost on the day of a time, from local midnight.
 func (s *Store) Spent(at time.Time) (usd float64, err error) {
-	err = s.read(func(c *conn) error {
-		return c.query(func(r row) error {
-			usd = r.ColumnFloat(0)
-			return nil
-		}, "SELECT usd FROM spending WHERE day = ?", day(at))
-	})
+	err = s.query(func(r row) { usd = r.ColumnFloat(0) }, "SELECT usd FROM spending WHERE day = ?", day(at))
 	return usd, err
 }

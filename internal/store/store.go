@@ -95,6 +95,34 @@ func (s *Store) read(queries func(*conn) error) error {
 	return s.explain(c.transaction("BEGIN", queries))
 }
 
+// get is read for queries that have one result.
+func get[T any](s *Store, queries func(*conn) (T, error)) (result T, err error) {
+	err = s.read(func(c *conn) error {
+		result, err = queries(c)
+		return err
+	})
+	return result, err
+}
+
+// readTask is read for queries about one task, which has to exist.
+func (s *Store) readTask(id string, queries func(*conn, head) error) error {
+	return s.read(func(c *conn) error {
+		task, err := c.head(id)
+		if err != nil {
+			return err
+		}
+		return queries(c, task)
+	})
+}
+
+func (s *Store) query(scan func(row), sql string, args ...any) error {
+	return s.read(func(c *conn) error { return c.each(scan, sql, args...) })
+}
+
+func (s *Store) number(sql string, args ...any) (int64, error) {
+	return get(s, func(c *conn) (int64, error) { return c.number(sql, args...) })
+}
+
 var errClosed = api.ErrStopping.Errorf("the inbox is stopping; try again once it is back")
 
 // explain turns an error of SQLite's into one that a caller can act on.

@@ -17,6 +17,11 @@ type Record struct {
 	Holder string
 }
 
+// Discarded reports whether the task ran in a worktree that has been given up.
+func (r Record) Discarded() bool {
+	return r.Task.Worktree != nil && r.Task.Worktree.State == api.WorktreeStateDiscarded
+}
+
 // Create stores a queued task. If its receipt's key is known, or it repeats a retry, it returns the first task instead.
 // It refuses a follow-up whose conversation has been ended or deleted since its caller looked.
 func (s *Store) Create(record Record, request task.Request) (stored Record, err error) {
@@ -65,15 +70,11 @@ func (c *conn) insertTask(record Record, request task.Request) (seq int64, err e
 }
 
 // Redeem returns the task that was created with the receipt's key, or a zero Record.
-func (s *Store) Redeem(receipt task.Receipt) (first Record, err error) {
+func (s *Store) Redeem(receipt task.Receipt) (Record, error) {
 	if receipt.Key == "" {
 		return Record{}, nil
 	}
-	err = s.read(func(c *conn) (err error) {
-		first, err = c.redeem(receipt)
-		return err
-	})
-	return first, err
+	return get(s, func(c *conn) (Record, error) { return c.redeem(receipt) })
 }
 
 func (c *conn) redeem(receipt task.Receipt) (first Record, err error) {
@@ -91,21 +92,22 @@ func (c *conn) redeem(receipt task.Receipt) (first Record, err error) {
 }
 
 // Record returns one task.
-func (s *Store) Record(id string) (record Record, err error) {
-	err = s.read(func(c *conn) (err error) {
-		record, err = c.record(id)
-		return err
-	})
-	return record, err
+func (s *Store) Record(id string) (Record, error) {
+	return get(s, func(c *conn) (Record, error) { return c.record(id) })
 }
 
 func (c *conn) record(id string) (Record, error) {
-	records, err := c.records(selectRecords+" FROM tasks WHERE id = ?", id)
-	if err != nil {
-		return Record{}, err
+	record, err := c.first("id = ?", id)
+	if err == nil && record.Seq == 0 {
+		err = notFound(id)
 	}
-	if len(records) == 0 {
-		return Record{}, notFound(id)
+	return record, err
+}
+
+func (c *conn) first(condition string, args ...any) (Record, error) {
+	records, err := c.records(selectRecords+" FROM tasks WHERE "+condition+" LIMIT 1", args...)
+	if len(records) == 0 || err != nil {
+		return Record{}, err
 	}
 	return records[0], nil
 }
@@ -117,10 +119,7 @@ type head struct {
 }
 
 func (c *conn) head(id string) (h head, err error) {
-	err = c.query(func(r row) error {
-		h = head{r.ColumnInt64(0), api.Status(r.ColumnText(1))}
-		return nil
-	}, "SELECT seq, status FROM tasks WHERE id = ?", id)
+	err = c.each(func(r row) { h = head{r.ColumnInt64(0), api.Status(r.ColumnText(1))} }, "SELECT seq, status FROM tasks WHERE id = ?", id)
 	if err == nil && h.seq == 0 {
 		err = notFound(id)
 	}
@@ -139,12 +138,8 @@ func (s *Store) Unfinished() ([]Record, error) {
 	return s.records(selectRecords + " FROM tasks WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq")
 }
 
-func (s *Store) records(sql string, args ...any) (records []Record, err error) {
-	err = s.read(func(c *conn) (err error) {
-		records, err = c.records(sql, args...)
-		return err
-	})
-	return records, err
+func (s *Store) records(sql string, args ...any) ([]Record, error) {
+	return get(s, func(c *conn) ([]Record, error) { return c.records(sql, args...) })
 }
 
 func (c *conn) records(sql string, args ...any) (records []Record, err error) {
@@ -193,11 +188,6 @@ func scanRecord(r row) (Record, error) {
 // Counts returns how many tasks have each status.
 func (s *Store) Counts() (map[api.Status]int64, error) {
 	counts := map[api.Status]int64{}
-	err := s.read(func(c *conn) error {
-		return c.query(func(r row) error {
-			counts[api.Status(r.ColumnText(0))] = r.ColumnInt64(1)
-			return nil
-		}, "SELECT status, tasks FROM counts")
-	})
+	err := s.query(func(r row) { counts[api.Status(r.ColumnText(0))] = r.ColumnInt64(1) }, "SELECT status, tasks FROM counts")
 	return counts, err
 }

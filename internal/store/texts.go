@@ -56,11 +56,8 @@ func (s Span) Of(text string) string {
 
 // Text returns a span of one of a task's texts, and whether the task has that text at all.
 func (s *Store) Text(id string, part Part, span Span) (text string, found bool, err error) {
-	err = s.read(func(c *conn) error {
-		task, err := c.head(id)
-		if err == nil {
-			text, found, err = c.text(task.seq, part, span)
-		}
+	err = s.readTask(id, func(c *conn, task head) error {
+		text, found, err = c.text(task.seq, part, span)
 		return err
 	})
 	return text, found, err
@@ -97,24 +94,21 @@ type Limit struct {
 
 // Task returns everything about a task, up to a limit.
 func (s *Store) Task(id string, limit Limit) (task api.Task, err error) {
-	err = s.read(func(c *conn) error {
-		var seq int64
-		err := c.query(func(r row) error {
-			seq = r.ColumnInt64(0)
-			return scanTask(r, &task)
-		}, selectRecords+" FROM tasks WHERE id = ?", id)
-		if err != nil {
+	err = s.readTask(id, func(c *conn, at head) error {
+		if err := c.listed(at.seq, &task); err != nil {
 			return err
 		}
-		if seq == 0 {
-			return notFound(id)
-		}
-		if err := c.addRequests(seq, &task, limit.Decisions); err != nil {
+		if err := c.addRequests(at.seq, &task, limit.Decisions); err != nil {
 			return err
 		}
-		return c.addTexts(seq, &task, Span{Length: limit.Bytes})
+		return c.addTexts(at.seq, &task, Span{Length: limit.Bytes})
 	})
 	return task, err
+}
+
+// listed reads a task as listings show it.
+func (c *conn) listed(seq int64, task *api.Task) error {
+	return c.query(func(r row) error { return scanTask(r, task) }, selectRecords+" FROM tasks WHERE seq = ?", seq)
 }
 
 // ResultPart is the text that stands as the result of a task with this status.
