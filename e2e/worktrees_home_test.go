@@ -63,7 +63,7 @@ func TestAConflictIsSettledAsItsErrorSays(t *testing.T) {
 		u.Write("README.md", "user\n")
 		u.Write("moved", "")
 		u.Commit()
-		c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "apply"), 409, "conflict", "README.md", "--worktree-of "+task.ID, "git merge main")
+		c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "apply"), 409, "apply_conflict", "README.md", "--worktree-of "+task.ID, "git merge main")
 		Want(t, "state", c.Peek(task.ID).Worktree.State, api.WorktreeStateOpen)
 
 		c.Shell("git commit -qam work; git merge main; echo both >README.md", "worktree_of", task.ID)

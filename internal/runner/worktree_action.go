@@ -49,7 +49,10 @@ func (a WorktreeAction) Run(ctx context.Context) (api.TaskWorktreeResult, error)
 		return api.TaskWorktreeResult{}, err
 	}
 	result, err := a.runIn(ctx, first)
+	_, conflicts := errors.AsType[*workspace.ConflictError](err)
 	switch {
+	case conflicts:
+		return result, api.ErrApplyConflict.Errorf("%w", err)
 	case errors.Is(err, workspace.ErrHooks):
 		return result, api.ErrForbidden.Errorf("%w, which is as good as the mode bypass, and the owner's permission_modes leave that out; "+
 			"apply the work, or have the owner run `h2c commit %s`", err, a.TaskID)
