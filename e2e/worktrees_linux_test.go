@@ -119,7 +119,7 @@ func TestATaskThatIsCancelledWhileGitRunsIsCancelled(t *testing.T) {
 	u := NewStandInUser(t).Repository()
 	first := u.Enable().Shell("true", "isolation", "worktree")
 	u.H2C("disable")
-	stalled, _ := gitThatStalls(u, "version")
+	stalled, _ := gitThatStalls(u, "--show-toplevel")
 	c := u.Enable()
 	id := c.Create("x", "sessionId", first.SessionID)
 	stalled()

@@ -35,30 +35,30 @@ type Applied struct {
 // working tree. It brings whatever the checkout lacks, be it new or undone.
 // On an error it changes no file. If it is killed, Recover takes it back.
 func (r *Repo) Apply(ctx context.Context, w Worktree) (applied Applied, err error) {
-	err = r.atBench(ctx, w, func(ctx context.Context, b bench) error {
-		applied, err = r.apply(ctx, b, w)
+	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
+		applied, err = r.apply(ctx, tmp, w)
 		return err
 	})
 	return applied, err
 }
 
-func (r *Repo) apply(ctx context.Context, b bench, w Worktree) (Applied, error) {
+func (r *Repo) apply(ctx context.Context, tmp scratch, w Worktree) (Applied, error) {
 	// Into the repository's own objects, since a ref will name the tree.
-	wk, err := r.gather(ctx, r.git(), w, b.tmp)
+	wk, err := r.gather(ctx, scratch{r.git(), tmp.folder}, w)
 	if err != nil {
 		return Applied{}, err
 	}
-	if err := wk.checkFinished(r.recordOf(w)); err != nil {
+	if err := wk.checkFinished(); err != nil {
 		return Applied{}, err
 	}
-	m, err := r.merge(ctx, b, wk)
+	m, err := r.merge(ctx, tmp, wk)
 	if err != nil {
 		return Applied{}, err
 	}
 	if len(m.conflicts) > 0 {
 		return Applied{}, &ConflictError{Paths: m.conflicts}
 	}
-	if err := r.write(ctx, b, m, w, func() error { return r.keepVersion(ctx, w, wk) }); err != nil {
+	if err := r.write(ctx, tmp, m, w, func() error { return r.keepVersion(ctx, w, wk) }); err != nil {
 		return Applied{}, err
 	}
 	return Applied{Files: pathsOf(m.deltas), Left: sortedSet(wk.stranded, m.unmerged)}, nil
@@ -78,7 +78,7 @@ func (r *Repo) keepVersion(ctx context.Context, w Worktree, wk *work) error {
 }
 
 // write puts a merge into the working tree, and takes it back if it or the last step fails.
-func (r *Repo) write(ctx context.Context, b bench, m merge, w Worktree, lastStep func() error) (err error) {
+func (r *Repo) write(ctx context.Context, tmp scratch, m merge, w Worktree, lastStep func() error) (err error) {
 	if len(m.deltas) == 0 {
 		return lastStep()
 	}
@@ -94,7 +94,7 @@ func (r *Repo) write(ctx context.Context, b bench, m merge, w Worktree, lastStep
 			err = errors.Join(err, s.undo())
 		}
 	}()
-	steps, err := s.prepare(ctx, b, m, w)
+	steps, err := s.prepare(ctx, tmp, m, w)
 	if err != nil {
 		return err
 	}
@@ -110,11 +110,11 @@ func (r *Repo) write(ctx context.Context, b bench, m merge, w Worktree, lastStep
 }
 
 // prepare does all that can be done without changing the checkout, and returns the steps that are left.
-func (s swap) prepare(ctx context.Context, b bench, m merge, w Worktree) ([]step, error) {
-	if err := m.export(ctx, b, s.incoming("")); err != nil {
+func (s swap) prepare(ctx context.Context, tmp scratch, m merge, w Worktree) ([]step, error) {
+	if err := m.export(ctx, tmp, s.incoming("")); err != nil {
 		return nil, err
 	}
-	if err := s.keepModes(ctx, b.git, m, w); err != nil {
+	if err := s.keepModes(ctx, tmp.git, m, w); err != nil {
 		return nil, err
 	}
 	if err := m.checkWayIsClear(ctx); err != nil {
@@ -128,12 +128,12 @@ func (s swap) prepare(ctx context.Context, b bench, m merge, w Worktree) ([]step
 }
 
 // export writes the merged files to a folder, as git would check them out.
-func (m merge) export(ctx context.Context, b bench, dir string) error {
+func (m merge) export(ctx context.Context, tmp scratch, dir string) error {
 	written := pathsOf(slices.DeleteFunc(slices.Clone(m.deltas), func(d delta) bool { return d.Kind == Deleted }))
 	if len(written) == 0 {
 		return nil
 	}
-	x := b.index(filepath.Join(b.tmp, "merged"))
+	x := tmp.index("merged")
 	if err := x.do(ctx, "read-tree", m.after); err != nil {
 		return err
 	}

@@ -117,18 +117,13 @@ func (b *Baseline) path(name string) string {
 	return filepath.Join(b.dir, name)
 }
 
-func (b *Baseline) git() git {
-	return b.repo.borrowing(b.path("objects")).withConfig("core.looseCompression=0")
-}
+func (b *Baseline) git() scratch { return b.repo.scratch(b.dir) }
 
 func (b *Baseline) record(ctx context.Context) error {
-	if err := makeAfresh(b.dir, b.path("objects")); err != nil {
+	if err := b.git().create(); err != nil {
 		return err
 	}
-	if err := hideFromGit(b.dir); err != nil {
-		return err
-	}
-	x, err := b.git().copyIndex(b.repo.indexFile(), b.path("index"))
+	x, err := b.git().copyIndex(b.repo.indexFile(), "index")
 	if err != nil {
 		return err
 	}
@@ -199,10 +194,15 @@ func (b *Baseline) copyBorrowed(ctx context.Context, x index, files []diskFile) 
 		return nil
 	}
 	ours := setOf(written)
-	borrowed, err := x.entries(ctx, func(name string, e entry) bool { return staged[name] && !ours[e.id[:2]+"/"+e.id[2:]] })
+	var borrowed []string
+	err := x.list(ctx, func(_ byte, e entry, name string) {
+		if staged[name] && !ours[e.id[:2]+"/"+e.id[2:]] {
+			borrowed = append(borrowed, e.id)
+		}
+	})
 	if err != nil || len(borrowed) == 0 {
 		return err
 	}
-	packer := x.withConfig("core.fsync=none").withLines(idsOf(borrowed))
+	packer := x.withConfig("core.fsync=none").withLines(borrowed)
 	return packer.do(ctx, "pack-objects", "--quiet", "--window=0", "--compression=0", filepath.Join(b.path("objects"), "pack", "pack"))
 }

@@ -73,7 +73,7 @@ func (r *Repo) checkName(ctx context.Context, name string) error {
 
 // findBase returns the commit at which a worktree would start, and the ref that leads there.
 func (r *Repo) findBase(ctx context.Context, name string) (commit, ref string, err error) {
-	if err := r.release.atLeast(oldestForWorktrees); err != nil {
+	if err := r.plain.require(ctx, oldestForWorktrees); err != nil {
 		return "", "", fmt.Errorf("adding a worktree: %w", err)
 	}
 	if name == "" || name == "HEAD" {
@@ -128,7 +128,7 @@ func (r *Repo) addBranch(ctx context.Context, w Worktree, names []string) (name 
 // isSpare reports whether a named branch can go with its worktree: it was made for that, and has no commit of
 // its own. Without a Base the worktree was never used.
 func (r *Repo) isSpare(ctx context.Context, w Worktree) (bool, error) {
-	tip, err := r.git().resolve(ctx, w.branchRef())
+	tip, err := r.Tip(ctx, w)
 	if err != nil || tip == "" || w.Base != "" && tip != w.Base {
 		return false, err
 	}
@@ -153,31 +153,4 @@ func (r *Repo) Tip(ctx context.Context, w Worktree) (string, error) {
 func (r *Repo) idleBranches(ctx context.Context) ([]string, error) {
 	refs, err := r.git().run(ctx, "for-each-ref", "--format=%(if)%(worktreepath)%(then)%(else)%(refname)%(end)", "refs/heads")
 	return lines(refs), err
-}
-
-// fork returns the commit on which a worktree's own work stands: its base, or a later one that it has merged from there.
-func (r *Repo) fork(ctx context.Context, w Worktree, record string, work side) (string, error) {
-	if work.head == w.Base && work.merging == "" {
-		return w.Base, nil
-	}
-	g := r.git()
-	for _, ref := range []string{readRecordFile(record, baseFile), "HEAD"} {
-		tip, err := g.resolve(ctx, ref+"^{commit}")
-		if err != nil {
-			return "", err
-		}
-		if tip == "" {
-			continue
-		}
-		// If the base has been reset since, this is still no older than where the work began.
-		fork, err := g.run(ctx, append([]string{"merge-base", tip}, work.parents()...)...)
-		if err == nil {
-			err = g.do(ctx, "merge-base", "--is-ancestor", w.Base, fork)
-		}
-		if !saidNo(err) {
-			return fork, err
-		}
-		break
-	}
-	return w.Base, nil
 }

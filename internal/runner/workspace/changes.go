@@ -3,9 +3,8 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -70,7 +69,7 @@ type suspects struct {
 
 // Changes compares the checkout with the baseline. It can be called again.
 func (b *Baseline) Changes(ctx context.Context) (Changes, error) {
-	found, err := b.git().index(b.path("index")).survey(ctx)
+	found, err := b.git().index("index").survey(ctx)
 	if err != nil {
 		return Changes{}, err
 	}
@@ -167,10 +166,11 @@ func (s *suspects) addAside(file diskFile, aside asideFile) {
 // giveUpOnLost only lists the files whose old content the repository no longer
 // has, as when a task has rewritten its history. It reports whether there are any.
 func (b *Baseline) giveUpOnLost(ctx context.Context, s *suspects) bool {
-	if len(s.indexed) == 0 {
-		return false
+	var ids []string
+	for _, e := range s.indexed {
+		ids = append(ids, e.id)
 	}
-	out, _ := b.git().withLines(idsOf(s.indexed)).run(ctx, "cat-file", "--batch-check")
+	out, _ := b.git().withLines(ids).run(ctx, "cat-file", "--batch-check")
 	answers, listed := setOf(lines(out)), len(s.opaque)
 	s.comparable = slices.DeleteFunc(s.comparable, func(file diskFile) bool {
 		lost := answers[s.indexed[file.path].id+" missing"]
@@ -187,11 +187,11 @@ func (b *Baseline) compare(ctx context.Context, s suspects) (Changes, error) {
 	if len(s.comparable) == 0 && len(s.revisions) == 0 {
 		return Changes{}, nil
 	}
-	tmp, err := os.MkdirTemp(b.dir, "compare")
-	if err != nil {
+	tmp := scratch{b.git().git, b.path("compare")}
+	if err := tmp.create(); err != nil {
 		return Changes{}, err
 	}
-	defer os.RemoveAll(tmp)
+	defer tmp.remove()
 
 	var entries []string
 	for _, file := range s.comparable {
@@ -200,10 +200,10 @@ func (b *Baseline) compare(ctx context.Context, s suspects) (Changes, error) {
 		}
 	}
 	var before string
-	after := b.git().index(filepath.Join(tmp, "after"))
-	err = together(
+	after := tmp.index("after")
+	err := together(
 		func() (err error) {
-			before, err = b.oldTree(ctx, filepath.Join(tmp, "before"), slices.Clone(entries), s)
+			before, err = b.oldTree(ctx, tmp.index("before"), slices.Clone(entries), s)
 			return err
 		},
 		func() error {
@@ -217,12 +217,34 @@ func (b *Baseline) compare(ctx context.Context, s suspects) (Changes, error) {
 	if err != nil {
 		return Changes{}, err
 	}
-	return b.describe(ctx, b.repo.borrowing(b.path("objects")).index(after.file), before, tmp)
+	return b.describe(ctx, comparison{after, before, string(b.Prefix)})
+}
+
+// describe turns a comparison into changes, less what is withheld.
+func (b *Baseline) describe(ctx context.Context, c comparison) (changes Changes, _ error) {
+	deltas, err := c.patches(ctx)
+	if errors.Is(err, errPatchTooLarge) {
+		changes.Omitted = err.Error()
+	} else if err != nil {
+		return Changes{}, err
+	}
+	var patches []string
+	for _, d := range deltas {
+		withheld := b.withholds(d.Path)
+		d.Path = c.prefix + d.Path
+		changes.Files = append(changes.Files, d.File)
+		if withheld {
+			changes.Withheld = append(changes.Withheld, d.Path)
+		} else if changes.Omitted == "" {
+			patches = append(patches, d.patch)
+		}
+	}
+	changes.Patch = strings.Join(patches, "")
+	return changes, nil
 }
 
 // oldTree writes the suspects as they were: these entries of the index, the revisions, and the files that were set aside.
-func (b *Baseline) oldTree(ctx context.Context, indexFile string, entries []string, s suspects) (string, error) {
-	x := b.git().index(indexFile)
+func (b *Baseline) oldTree(ctx context.Context, x index, entries []string, s suspects) (string, error) {
 	for _, d := range s.revisions {
 		entries = append(entries, d.from.at(d.Path))
 	}

@@ -58,16 +58,16 @@ func (r *Repo) Commit(ctx context.Context, w Worktree, options CommitOptions) (d
 }
 
 func (r *Repo) commit(ctx context.Context, w Worktree, record string, options CommitOptions) (Committed, error) {
-	tmp := filepath.Join(record, "h2c-commit")
-	if err := makeAfresh(tmp, tmp); err != nil {
+	s := scratch{r.git(), filepath.Join(record, "h2c-commit")}
+	if err := s.create(); err != nil {
 		return Committed{}, err
 	}
-	defer os.RemoveAll(tmp)
-	wk, err := r.gather(ctx, r.git(), w, tmp)
+	defer s.remove()
+	wk, err := r.gather(ctx, s, w)
 	if err != nil {
 		return Committed{}, err
 	}
-	if err := wk.checkFinished(record); err != nil {
+	if err := wk.checkFinished(); err != nil {
 		return Committed{}, err
 	}
 	g := git{}.in(record, w.Path)

@@ -78,6 +78,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// isDir reports whether there is a folder at name, with no symlink on the way.
+func isDir(top, name string) bool {
+	info, err := os.Lstat(filepath.Join(top, name))
+	return err == nil && info.IsDir() && fileAbove(top, name) == ""
+}
+
 func canOpen(file string) bool {
 	f, err := os.Open(file)
 	if err != nil {
@@ -126,14 +132,6 @@ func copyFile(from, to string) error {
 	}
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-// makeAfresh makes a folder with one other inside, in place of what a killed h2c left there.
-func makeAfresh(dir, inside string) error {
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	return os.MkdirAll(inside, 0o700)
 }
 
 // hideFromGit keeps a folder of ours out of any repository that it lies in.

@@ -5,12 +5,12 @@ import "context"
 // ApplyUntilKilled leaves the checkout as an Apply would that was killed after
 // some steps. It reports whether there were any more.
 func (r *Repo) ApplyUntilKilled(ctx context.Context, w Worktree, taken int) (more bool, err error) {
-	err = r.atBench(ctx, w, func(ctx context.Context, b bench) error {
-		wk, err := r.gather(ctx, b.git, w, b.tmp)
+	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
+		wk, err := r.gather(ctx, tmp, w)
 		if err != nil {
 			return err
 		}
-		m, err := r.merge(ctx, b, wk)
+		m, err := r.merge(ctx, tmp, wk)
 		if err != nil {
 			return err
 		}
@@ -18,7 +18,7 @@ func (r *Repo) ApplyUntilKilled(ctx context.Context, w Worktree, taken int) (mor
 		if err != nil {
 			return err
 		}
-		steps, err := s.prepare(ctx, b, m, w)
+		steps, err := s.prepare(ctx, tmp, m, w)
 		if err != nil {
 			return err
 		}

@@ -100,12 +100,12 @@ func (g git) stream(ctx context.Context, args []string, read func(*bufio.Reader)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case readErr != nil && !errors.Is(readErr, io.EOF):
+	case readErr != nil:
 		return readErr
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
 	}
-	return readErr
+	return nil
 }
 
 func (g git) command(ctx context.Context, args []string) *exec.Cmd {

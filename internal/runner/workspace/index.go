@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 )
@@ -17,19 +15,9 @@ type index struct {
 	file string
 }
 
-func (g git) index(file string) index {
+func (g git) withIndex(file string) index {
 	selfContained := g.withConfig("core.splitIndex=false", "index.sparse=false")
 	return index{git: selfContained.withEnv("GIT_INDEX_FILE=" + file), file: file}
-}
-
-// copyIndex starts a private index from another. A new repository has none,
-// which git takes for an empty one.
-func (g git) copyIndex(from, to string) (index, error) {
-	err := copyFile(from, to)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return g.index(to), err
 }
 
 // A survey says how a working tree differs from an index, but for what is inside submodules.
@@ -127,18 +115,16 @@ func (x index) unsurveyed(ctx context.Context) (unseen []string, submodules map[
 	return append(unseen, present(x.dir, skipped)...), submodules, err
 }
 
-// entries returns those of the index's entries that are wanted, by path.
-func (x index) entries(ctx context.Context, wanted func(name string, e entry) bool) (map[string]entry, error) {
-	entries := map[string]entry{}
+// submodules returns their revisions, by path.
+func (x index) submodules(ctx context.Context) (map[string]string, error) {
+	revisions := map[string]string{}
 	err := x.list(ctx, func(_ byte, e entry, name string) {
-		if wanted(name, e) {
-			entries[name] = e
+		if e.mode == submoduleMode {
+			revisions[name] = e.id
 		}
 	})
-	return entries, err
+	return revisions, err
 }
-
-func isSubmodule(_ string, e entry) bool { return e.mode == submoduleMode }
 
 // list reads what ls-files -v --stage prints: "tag mode id stage", a tab, and the path.
 func (x index) list(ctx context.Context, each func(tag byte, e entry, name string)) error {
@@ -199,16 +185,17 @@ func (x index) overlay(ctx context.Context, tree, other string, wanted func(name
 
 // changeTree returns a tree with some deltas made to it.
 func (x index) changeTree(ctx context.Context, tree string, deltas []delta) (string, error) {
-	if err := x.do(ctx, "read-tree", tree); err != nil {
-		return "", err
-	}
-	if err := x.change(ctx, deltas); err != nil {
+	if err := x.load(ctx, tree, deltas); err != nil {
 		return "", err
 	}
 	return x.writeTree(ctx)
 }
 
-func (x index) change(ctx context.Context, deltas []delta) error {
+// load makes the index hold a tree, with some deltas made to it.
+func (x index) load(ctx context.Context, tree string, deltas []delta) error {
+	if err := x.do(ctx, "read-tree", tree); err != nil {
+		return err
+	}
 	return x.update(ctx, recordsOf(deltas), "--index-info")
 }
 

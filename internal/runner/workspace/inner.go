@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -30,9 +29,7 @@ type inner struct {
 // watchInner records the repositories inside the checkout. One that can't be
 // recorded is left without a baseline, which Changes reports.
 func (b *Baseline) watchInner(ctx context.Context, found survey) {
-	for _, name := range slices.Sorted(maps.Keys(found.submodules)) {
-		b.Inner = append(b.Inner, inner{Path: []byte(name), Pinned: found.submodules[name]})
-	}
+	b.addSubmodules(found.submodules)
 	for _, dir := range found.nested {
 		b.Inner = append(b.Inner, inner{Path: []byte(strings.TrimSuffix(dir, "/"))})
 	}
@@ -50,6 +47,12 @@ func (b *Baseline) watchInner(ctx context.Context, found survey) {
 			baseline.Discard()
 		}
 	})
+}
+
+func (b *Baseline) addSubmodules(revisions map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(revisions)) {
+		b.Inner = append(b.Inner, inner{Path: []byte(name), Pinned: revisions[name]})
+	}
 }
 
 func (b *Baseline) eachInner(visit func(i int, in *inner)) {
@@ -81,25 +84,16 @@ func (b *Baseline) innerBaseline(i int, repo *Repo) *Baseline {
 // what it puts there. So this git cannot fetch, and its filters are noted.
 func (b *Baseline) openInner(ctx context.Context, in inner) (*Repo, inner, error) {
 	top := filepath.Join(b.repo.Top, string(in.Path))
-	repo := &Repo{release: b.repo.release, plain: git{dir: top}.withEnv("GIT_ALLOW_PROTOCOL=")}
-	var settings string
-	err := together(
-		func() error { return repo.locate(ctx) },
-		func() (err error) {
-			in.Head, err = repo.plain.resolve(ctx, "HEAD")
-			return err
-		},
-		func() (err error) {
-			if settings, err = repo.plain.run(ctx, "config", "--show-scope", "--get-regexp", `^filter\.`); saidNo(err) {
-				return nil
-			}
-			return err
-		},
-	)
+	repo := &Repo{plain: git{dir: top}.withEnv("GIT_ALLOW_PROTOCOL=")}
+	head, err := repo.locate(ctx)
+	settings, unread := repo.plain.run(ctx, "config", "--show-scope", "--get-regexp", `^filter\.`)
+	if !saidNo(unread) {
+		err = cmp.Or(err, unread)
+	}
 	if err == nil && repo.Top != top {
 		err = errors.New("it is not the top of a checkout")
 	}
-	in.Filters = strings.Join(slices.DeleteFunc(lines(settings), isUsersSetting), "\n")
+	in.Head, in.Filters = head, strings.Join(slices.DeleteFunc(lines(settings), isUsersSetting), "\n")
 	return repo, in, err
 }
 
@@ -110,9 +104,9 @@ func isUsersSetting(line string) bool {
 
 // innerChanges returns what changed in the inner repositories, and the submodules that are at another revision.
 func (b *Baseline) innerChanges(ctx context.Context) (all Changes, revisions []delta, err error) {
-	var pinned map[string]entry
+	var pinned map[string]string
 	if slices.ContainsFunc(b.Inner, func(in inner) bool { return in.Pinned != "" }) {
-		if pinned, err = b.repo.git().index(b.repo.indexFile()).entries(ctx, isSubmodule); err != nil {
+		if pinned, err = b.repo.git().withIndex(b.repo.indexFile()).submodules(ctx); err != nil {
 			return Changes{}, nil, err
 		}
 	}
@@ -132,16 +126,16 @@ func (b *Baseline) innerChanges(ctx context.Context) (all Changes, revisions []d
 }
 
 // revision says how a submodule has moved: to another commit in its own folder, or else in the outer index.
-func (in inner) revision(head string, pinned entry) (d delta, moved bool) {
-	d = delta{File: File{Path: string(in.Path)}, from: entry{submoduleMode, in.Pinned}, to: pinned}
+func (in inner) revision(head, pinned string) (d delta, moved bool) {
+	d = delta{File: File{Path: string(in.Path)}, from: entry{submoduleMode, in.Pinned}, to: entry{submoduleMode, pinned}}
 	switch was := cmp.Or(in.Head, in.Pinned); {
 	case in.Pinned == "":
 		return delta{}, false
 	case head != "" && head != was:
-		d.from.id, d.to = was, entry{submoduleMode, head}
-	case pinned.mode != submoduleMode:
+		d.from.id, d.to.id = was, head
+	case pinned == "":
 		d.to = entry{noMode, in.Pinned}
-	case pinned.id == was: // the task only staged what it found
+	case pinned == was: // the task only staged what it found
 		return delta{}, false
 	}
 	return d, d.from != d.to
@@ -182,16 +176,14 @@ func (b *Baseline) changesInside(ctx context.Context, i int) (changes Changes, h
 
 // recordCommit makes the baseline of a submodule that the task has filled.
 func (b *Baseline) recordCommit(ctx context.Context, commit string) error {
-	if err := os.MkdirAll(b.path("objects"), 0o700); err != nil {
+	if err := b.git().create(); err != nil {
 		return err
 	}
-	x := b.git().index(b.path("index"))
+	x := b.git().index("index")
 	if err := x.do(ctx, "read-tree", commit); err != nil {
 		return err
 	}
-	submodules, err := x.entries(ctx, isSubmodule)
-	for _, name := range slices.Sorted(maps.Keys(submodules)) {
-		b.Inner = append(b.Inner, inner{Path: []byte(name), Pinned: submodules[name].id})
-	}
+	submodules, err := x.submodules(ctx)
+	b.addSubmodules(submodules)
 	return err
 }

@@ -1,24 +1,15 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A bench is a temporary place to work out a merge, objects and all.
-type bench struct {
-	git
-	tmp string
-}
-
-// atBench runs a step on a worktree, under the repository's lock.
-func (r *Repo) atBench(ctx context.Context, w Worktree, step func(context.Context, bench) error) error {
-	if err := r.release.atLeast(oldestForWorktrees); err != nil {
-		return err
-	}
+// withScratch runs a step on a worktree, under the repository's lock, with a place to work out a merge.
+func (r *Repo) withScratch(ctx context.Context, w Worktree, step func(context.Context, scratch) error) error {
 	if err := r.check(w); err != nil {
 		return err
 	}
@@ -26,13 +17,12 @@ func (r *Repo) atBench(ctx context.Context, w Worktree, step func(context.Contex
 		if err := r.undoInterrupted(); err != nil {
 			return err
 		}
-		tmp := filepath.Join(r.commonDir, "h2c-merge")
-		objects := filepath.Join(tmp, "objects")
-		if err := makeAfresh(tmp, objects); err != nil {
+		s := r.scratch(filepath.Join(r.commonDir, "h2c-merge"))
+		if err := s.create(); err != nil {
 			return err
 		}
-		defer os.RemoveAll(tmp)
-		return step(ctx, bench{git: r.borrowing(objects), tmp: tmp})
+		defer s.remove()
+		return step(ctx, s)
 	})
 }
 
@@ -57,50 +47,50 @@ type merge struct {
 // merge works out what the checkout lacks. It may have any version of the work,
 // or none, and that may differ from file to file: an apply can be undone. So
 // the work is merged once from each version, starting with the latest.
-func (r *Repo) merge(ctx context.Context, b bench, wk *work) (m merge, err error) {
+func (r *Repo) merge(ctx context.Context, s scratch, wk *work) (m merge, err error) {
 	if len(wk.touched()) == 0 {
 		return merge{}, nil
 	}
-	m.checkout, err = b.copyIndex(r.indexFile(), filepath.Join(b.tmp, "checkout"))
+	m.checkout, err = s.copyIndex(r.indexFile(), "checkout")
 	if err != nil {
 		return merge{}, err
 	}
-	ours, err := snapshotCheckout(ctx, m.checkout, wk)
+	m.before, err = snapshotCheckout(ctx, m.checkout, wk)
 	if err != nil {
 		return merge{}, err
 	}
-	m.before = ours.tree
-	ours.tree, err = b.overlay(ctx, ours.tree, wk.versions[0].commit, wk.originals(r.Top))
+	ours := side{head: wk.checkout}
+	ours.tree, err = s.overlay(ctx, m.before, wk.versions[0].commit, wk.originals(r.Top))
 	if err != nil {
 		return merge{}, err
 	}
-	latest, err := b.mergeSince(ctx, wk.versions[0], ours, wk.side, nil)
+	latest, err := s.mergeSince(ctx, wk.versions[0], ours, wk.side, nil)
 	if err != nil {
 		return merge{}, err
 	}
 	m.after, m.conflicts, m.unmerged = latest.tree, latest.conflicts, latest.unmerged
-	if err := m.bringBackUndone(ctx, b, wk, ours.head); err != nil {
+	if err := m.bringBackUndone(ctx, s, wk); err != nil {
 		return merge{}, err
 	}
-	m.deltas, err = b.diffTrees(ctx, m.before, m.after)
+	m.deltas, err = s.diffTrees(ctx, m.before, m.after)
 	return m, err
 }
 
 // bringBackUndone adds the work that was applied once, and is no longer in the
 // checkout. Where the user has since changed the same lines, theirs stay.
-func (m *merge) bringBackUndone(ctx context.Context, b bench, wk *work, head string) error {
+func (m *merge) bringBackUndone(ctx context.Context, s scratch, wk *work) error {
 	earlier := wk.versions[1:]
 	if len(earlier) == 0 {
 		return nil
 	}
 	// Merging these again would repeat any lines that the user has moved.
-	edited, lacksSome, err := wk.editedCopies(ctx, b.git, m.after, setOf(m.unmerged))
+	edited, lacksSome, err := wk.editedCopies(ctx, s.git, m.after, setOf(m.unmerged))
 	if err != nil || !lacksSome {
 		return err
 	}
 	stuck := m.unmerged
 	for _, v := range earlier {
-		round, err := b.mergeSince(ctx, v, side{tree: m.after, head: head}, wk.side, edited)
+		round, err := s.mergeSince(ctx, v, side{tree: m.after, head: wk.checkout}, wk.side, edited)
 		if err != nil {
 			return err
 		}
@@ -123,18 +113,18 @@ type round struct {
 // mergeSince merges what the work has changed since a version, but for some
 // files. Its tree comes only from a merge without conflicts, since a conflict
 // can span files: half of a rename would lose the user's edits.
-func (b bench) mergeSince(ctx context.Context, v version, ours, theirs side, except []string) (round, error) {
+func (s scratch) mergeSince(ctx context.Context, v version, ours, theirs side, except []string) (round, error) {
 	if len(v.changes) == 0 {
 		return round{tree: ours.tree}, nil
 	}
 	var conflicts []string
 	for {
 		var err error
-		theirs.tree, err = b.overlay(ctx, theirs.tree, ours.tree, except)
+		theirs.tree, err = s.overlay(ctx, theirs.tree, ours.tree, except)
 		if err != nil {
 			return round{}, err
 		}
-		tree, found, err := b.mergeTrees(ctx, v.commit, ours, theirs)
+		tree, found, err := s.mergeTrees(ctx, v.commit, ours, theirs)
 		if err != nil || tree != "" {
 			return round{tree, conflicts, conflicts}, err
 		}
@@ -153,34 +143,31 @@ func (b bench) mergeSince(ctx context.Context, v version, ours, theirs side, exc
 }
 
 // mergeTrees returns the merged tree, or else the files that conflict.
-func (b bench) mergeTrees(ctx context.Context, since string, ours, theirs side) (tree string, conflicts []string, err error) {
+func (s scratch) mergeTrees(ctx context.Context, since string, ours, theirs side) (tree string, conflicts []string, err error) {
+	if ours.tree == theirs.tree {
+		return ours.tree, nil, nil
+	}
 	// Both descend from since, so git merges only what came after it.
-	var left, right string
-	err = together(
-		func() (err error) {
-			left, err = b.commit(ctx, ours, since)
-			return err
-		},
-		func() (err error) {
-			right, err = b.commit(ctx, theirs, since)
-			return err
-		},
-	)
+	left, err := s.commit(ctx, ours, since)
 	if err != nil {
 		return "", nil, err
 	}
-	out, err := b.records(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", left, right)
+	right, err := s.commit(ctx, theirs, since)
+	if err != nil {
+		return "", nil, err
+	}
+	out, err := s.records(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", left, right)
 	if saidNo(err) && len(out) > 0 {
 		return "", withoutLabels(out[1:], left, right), nil
 	}
 	if err != nil {
-		return "", nil, err
+		return "", nil, cmp.Or(s.require(ctx, oldestForWorktrees), err)
 	}
 	return out[0], nil, nil
 }
 
 // overlay returns a tree in which some files or folders are as in another.
-func (b bench) overlay(ctx context.Context, tree, other string, names []string) (string, error) {
+func (s scratch) overlay(ctx context.Context, tree, other string, names []string) (string, error) {
 	if len(names) == 0 {
 		return tree, nil
 	}
@@ -188,7 +175,7 @@ func (b bench) overlay(ctx context.Context, tree, other string, names []string) 
 	for _, name := range names {
 		wanted[name+"/"] = true
 	}
-	return b.index(filepath.Join(b.tmp, "overlay")).overlay(ctx, tree, other, wanted.covers)
+	return s.index("overlay").overlay(ctx, tree, other, wanted.covers)
 }
 
 // originals lists the checkout's untracked files that the worktree got a copy of, and a task has
@@ -202,12 +189,12 @@ func (wk *work) originals(checkout string) (names []string) {
 	return names
 }
 
-// snapshotCheckout returns the user's side: their files as they are on disk,
+// snapshotCheckout returns a tree of the user's files as they are on disk,
 // even ignored ones if the work has them too.
-func snapshotCheckout(ctx context.Context, x index, wk *work) (ours side, err error) {
+func snapshotCheckout(ctx context.Context, x index, wk *work) (string, error) {
 	found, err := x.firstSurvey(ctx)
 	if err != nil {
-		return side{}, err
+		return "", err
 	}
 	touched := wk.touched()
 	needed := setOf(slices.Concat(found.edited, touched))
@@ -216,14 +203,9 @@ func snapshotCheckout(ctx context.Context, x index, wk *work) (ours side, err er
 		return file.unreadable || file.Size >= largeFile && !needed[file.path]
 	})
 	if err := x.stage(ctx, files); err != nil {
-		return side{}, err
+		return "", err
 	}
-	ours.tree, err = x.writeTree(ctx)
-	if err != nil {
-		return side{}, err
-	}
-	ours.head, err = x.resolve(ctx, "HEAD")
-	return ours, err
+	return x.writeTree(ctx)
 }
 
 // mayMeet returns those of the checkout's untracked files that can matter to a

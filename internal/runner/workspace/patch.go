@@ -2,10 +2,11 @@ package workspace
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,40 +28,35 @@ const (
 
 var errPatchTooLarge = fmt.Errorf("the patch is larger than the limit of %d MB", maxPatch>>20)
 
-// describe says how an index differs from a tree.
-func (b *Baseline) describe(ctx context.Context, x index, tree, tmp string) (Changes, error) {
-	deltas, err := b.patches(ctx, x, tree, tmp)
-	if err != nil && !errors.Is(err, errPatchTooLarge) {
-		return Changes{}, err
-	}
-
-	var changes Changes
-	var patches []string
-	for _, d := range deltas {
-		withheld := b.withholds(d.Path)
-		d.Path = string(b.Prefix) + d.Path
-		changes.Files = append(changes.Files, d.File)
-		if withheld {
-			changes.Withheld = append(changes.Withheld, d.Path)
-		} else {
-			patches = append(patches, d.patch)
-		}
-	}
-	if err != nil {
-		changes.Omitted = err.Error()
-	} else {
-		changes.Patch = strings.Join(patches, "")
-	}
-	return changes, nil
+// A comparison is of an index with a tree.
+type comparison struct {
+	index
+	tree   string
+	prefix string // for the names in its patches
 }
 
-// patches is diffIndex, with every patch fit to be sent as text.
-func (b *Baseline) patches(ctx context.Context, x index, tree, tmp string) ([]delta, error) {
-	deltas, err := b.diffIndex(ctx, x.withConfig("core.quotePath=false"), tree, nil)
+// patches returns the files that differ, each with a patch that is fit to be sent as text.
+// With errPatchTooLarge it still returns their names and line counts.
+func (c comparison) patches(ctx context.Context) ([]delta, error) {
+	deltas, err := c.diff(ctx, c.withConfig("core.quotePath=false"), nil)
 	if err != nil {
 		return deltas, err
 	}
-	return deltas, b.makeUTF8(ctx, x, tree, tmp, deltas)
+	return deltas, c.makeUTF8(ctx, deltas)
+}
+
+// cutFile splits a patch after its first file. One that turned into a symlink,
+// or back, has two sections under the same header.
+func cutFile(patch string) (first, rest string) {
+	header, _, _ := strings.Cut(patch, "\n")
+	end := 0
+	for line := range strings.Lines(patch) {
+		if strings.HasPrefix(line, "diff --git ") && line[:len(line)-1] != header {
+			break
+		}
+		end += len(line)
+	}
+	return patch[:end], patch[end:]
 }
 
 // largeLast moves the large files of a patch to its end, so that whoever reads only its start sees the others.
@@ -105,29 +101,43 @@ func WithoutBinary(patch string) string {
 	return text.String()
 }
 
-// diffIndex gets names, line counts and patches from one process. With
-// errPatchTooLarge it still returns the first two.
-func (b *Baseline) diffIndex(ctx context.Context, g git, tree string, only []string) (deltas []delta, err error) {
+// diff gets names, line counts and patches from one process.
+func (c comparison) diff(ctx context.Context, g git, only []string) ([]delta, error) {
 	args := []string{
 		"diff-index", "--cached", "-z", "--raw", "--numstat", "--patch", "--binary", "--full-index",
 		"--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none", "--submodule=short",
-		"--src-prefix=a/" + string(b.Prefix), "--dst-prefix=b/" + string(b.Prefix), tree, "--",
+		"--src-prefix=a/" + c.prefix, "--dst-prefix=b/" + c.prefix, c.tree, "--",
 	}
-	g = g.withEnv("GIT_LITERAL_PATHSPECS=1").withConfig("diff.suppressBlankEmpty=false")
-	err = g.stream(ctx, append(args, only...), func(r *bufio.Reader) error {
-		if deltas, err = readRaw(r); err != nil || len(deltas) == 0 {
-			return err
+	// The compression is also that of binary patches.
+	g = g.withEnv("GIT_LITERAL_PATHSPECS=1").withConfig("diff.suppressBlankEmpty=false", "core.looseCompression=1")
+	var records []string
+	var patch strings.Builder
+	err := g.stream(ctx, append(args, only...), func(r *bufio.Reader) error {
+		for record, _ := r.ReadString(0); len(record) > 1; record, _ = r.ReadString(0) { // an empty one comes before the patch
+			records = append(records, strings.TrimSuffix(record, "\x00"))
 		}
-		if err := readCounts(r, deltas); err != nil {
-			return err
+		_, err := io.Copy(&patch, io.LimitReader(r, maxPatch+1))
+		if patch.Len() > maxPatch {
+			return errPatchTooLarge
 		}
-		return readPatches(r, deltas)
+		return err
 	})
+	deltas, counts := cutRaw(records)
+	if len(counts) != len(deltas) {
+		return nil, cmp.Or(err, fmt.Errorf("git named %d files, and counted the lines of %d", len(deltas), len(counts)))
+	}
+	rest := patch.String()
+	for i := range deltas {
+		d := &deltas[i]
+		_, uncounted := fmt.Sscan(counts[i], &d.Additions, &d.Deletions) // or they are dashes
+		d.Binary = uncounted != nil
+		d.patch, rest = cutFile(rest)
+	}
 	return deltas, err
 }
 
 // makeUTF8 replaces each patch that would not survive as text with a binary one.
-func (b *Baseline) makeUTF8(ctx context.Context, x index, tree, tmp string, deltas []delta) error {
+func (c comparison) makeUTF8(ctx context.Context, deltas []delta) error {
 	size := 0
 	unfit := map[string]*delta{}
 	for i, d := range deltas {
@@ -139,12 +149,12 @@ func (b *Baseline) makeUTF8(ctx context.Context, x index, tree, tmp string, delt
 	if len(unfit) == 0 {
 		return nil
 	}
-	binary, err := allBinary(ctx, x, tree, filepath.Join(tmp, "binary.git"))
+	binary, err := c.allBinary(ctx)
 	if err != nil {
 		return err
 	}
 	for paths := range slices.Chunk(slices.Sorted(maps.Keys(unfit)), pathsPerCommand) {
-		redone, err := b.diffIndex(ctx, binary, tree, paths)
+		redone, err := c.diff(ctx, binary, paths)
 		if err != nil {
 			return err
 		}
@@ -162,11 +172,11 @@ func (b *Baseline) makeUTF8(ctx context.Context, x index, tree, tmp string, delt
 	return nil
 }
 
-// allBinary returns a git that sees x's files, and takes each for binary. Only
+// allBinary returns a git that sees the same files, and takes each for binary. Only
 // a repository's info/attributes outranks the project's, so it gets its own.
-func allBinary(ctx context.Context, x index, tree, gitDir string) (git, error) {
-	format := "sha1"
-	if len(tree) == 2*sha256.Size {
+func (c comparison) allBinary(ctx context.Context) (git, error) {
+	gitDir, format := c.file+".git", "sha1"
+	if len(c.tree) == 2*sha256.Size {
 		format = "sha256"
 	}
 	if err := os.MkdirAll(filepath.Join(gitDir, "info"), 0o700); err != nil {
@@ -177,5 +187,5 @@ func allBinary(ctx context.Context, x index, tree, gitDir string) (git, error) {
 	}
 	err := git{dir: gitDir}.do(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format)
 	// Symlinks have no attributes, and go by the default driver.
-	return x.in(gitDir, x.dir).withConfig("core.quotePath=true", "diff.default.binary=true"), err
+	return c.in(gitDir, c.dir).withConfig("core.quotePath=true", "diff.default.binary=true"), err
 }

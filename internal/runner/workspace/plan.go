@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -85,10 +84,4 @@ func (s swap) planWrite(name string) ([]step, error) {
 	})
 	slices.Reverse(steps)
 	return steps, err
-}
-
-// isDir reports whether there is a folder at name, with no symlink on the way.
-func isDir(top, name string) bool {
-	info, err := os.Lstat(filepath.Join(top, name))
-	return err == nil && info.IsDir() && fileAbove(top, name) == ""
 }

@@ -59,7 +59,7 @@ func (r *Repo) Prepare(ctx context.Context, w Worktree, zones []Zone, setup func
 		if err != nil {
 			return nil, err
 		}
-		submodules, err := index{git: inside}.entries(ctx, isSubmodule)
+		submodules, err := index{git: inside}.submodules(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func fillSubmodules(ctx context.Context, g git, checkout string) (filled, unfill
 	if !exists(filepath.Join(g.dir, ".gitmodules")) {
 		return nil, nil, nil
 	}
-	submodules, err := index{git: g}.entries(ctx, isSubmodule)
+	submodules, err := index{git: g}.submodules(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -155,7 +155,7 @@ func fillSubmodules(ctx context.Context, g git, checkout string) (filled, unfill
 			continue
 		}
 		clone := git{dir: target}.withEnv("GIT_ALLOW_PROTOCOL=file")
-		if err := cloneSubmodule(ctx, clone, source, submodules[name].id); err != nil {
+		if err := cloneSubmodule(ctx, clone, source, submodules[name]); err != nil {
 			unfilled = append(unfilled, name)
 			if err := errors.Join(context.Cause(ctx), emptyFolder(target)); err != nil {
 				return nil, nil, err

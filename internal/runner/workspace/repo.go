@@ -32,13 +32,13 @@ type Repo struct {
 
 	gitDir    string // this checkout's HEAD and index
 	commonDir string // what all worktrees share
-	release   release
-	plain     git // as it is run before it is told where the repository is
+	plain     git    // as it is run before it is told where the repository is
 }
 
 // Open finds the checkout that dir is in.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	repo, err := discover(ctx, dir)
+	repo := &Repo{plain: git{dir: dir}}
+	_, err := repo.locate(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -74,44 +74,32 @@ func (r *Repo) CheckWorktrees(ctx context.Context) error {
 	return r.CheckBase(ctx, "")
 }
 
-func discover(ctx context.Context, dir string) (*Repo, error) {
-	repo := &Repo{plain: git{dir: dir}}
-	var located error
-	err := together(
-		func() error { return repo.checkRelease(ctx) },
-		func() error {
-			located = repo.locate(ctx)
-			return nil
-		},
-	)
-	return repo, cmp.Or(err, located) // a git that is too old is the cause of the rest
+// locate asks git where the checkout is, and returns the commit that it is on, if any.
+func (r *Repo) locate(ctx context.Context) (head string, _ error) {
+	out, err := r.plain.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
+	if saidNo(err) {
+		out += "\n"
+	} else if err != nil {
+		return "", err
+	}
+	answers := strings.Split(out, "\n")
+	if len(answers) != 4 { // an old git also prints the option that it does not know
+		return "", cmp.Or(r.plain.require(ctx, oldestGit), errors.New("the repository's path has a line break in it"))
+	}
+	r.Top, r.gitDir, r.commonDir = filepath.Clean(answers[0]), filepath.Clean(answers[1]), filepath.Clean(answers[2])
+	return answers[3], nil
 }
 
-func (r *Repo) checkRelease(ctx context.Context) error {
-	banner, err := r.plain.run(ctx, "version")
+// require fails if the git that is installed is older than a release.
+func (g git) require(ctx context.Context, oldest release) error {
+	banner, err := g.run(ctx, "version")
 	if err != nil {
 		return err
 	}
-	if _, err := fmt.Sscanf(banner, "git version %d.%d", &r.release[0], &r.release[1]); err != nil {
+	var v release
+	if _, err := fmt.Sscanf(banner, "git version %d.%d", &v[0], &v[1]); err != nil {
 		return fmt.Errorf("git gives its version as %q", banner)
 	}
-	return r.release.atLeast(oldestGit)
-}
-
-func (r *Repo) locate(ctx context.Context) error {
-	places, err := r.plain.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
-	if err != nil {
-		return err
-	}
-	paths := strings.Split(places, "\n")
-	if len(paths) != 3 {
-		return errors.New("the repository's path has a line break in it")
-	}
-	r.Top, r.gitDir, r.commonDir = filepath.Clean(paths[0]), filepath.Clean(paths[1]), filepath.Clean(paths[2])
-	return nil
-}
-
-func (v release) atLeast(oldest release) error {
 	if slices.Compare(v[:], oldest[:]) < 0 {
 		return fmt.Errorf("this needs git %d.%d or newer, and git %d.%d is installed", oldest[0], oldest[1], v[0], v[1])
 	}
@@ -120,14 +108,6 @@ func (v release) atLeast(oldest release) error {
 
 func (r *Repo) git() git {
 	return r.plain.in(r.gitDir, r.Top)
-}
-
-// borrowing returns a git that reads the repository's objects, but writes new
-// ones to a folder of our own.
-func (r *Repo) borrowing(objects string) git {
-	// Quoted, because a path may hold the list's separator.
-	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(r.commonDir, "objects")) + `"`
-	return r.git().withEnv("GIT_OBJECT_DIRECTORY="+objects, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted)
 }
 
 func (r *Repo) indexFile() string {

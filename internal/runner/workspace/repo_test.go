@@ -54,7 +54,7 @@ func TestOldGit(t *testing.T) {
 	p := newProject(t)
 	installed, err := exec.LookPath("git")
 	sandbox.Must(t, err)
-	p.Write("~/bin/git", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *' version') echo git version $CLAIMED;; *) exec %q \"$@\";; esac", installed))
+	p.Write("~/bin/git", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *' version') echo git version $CLAIMED;; *) [ \"$CLAIMED\" != 2.30.2 ] || echo --path-format=absolute; exec %q \"$@\";; esac", installed))
 	p.sh("chmod +x ~/bin/git")
 	t.Setenv("PATH", p.Path("~/bin")+":"+os.Getenv("PATH"))
 

@@ -8,17 +8,18 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 )
 
 type heldLock struct{}
 
-// withLock runs a step under a file's lock. Each git that is run with the
+// lockFolder runs a step under a folder's lock. Each git that is run with the
 // step's context inherits the lock, so that if h2c is killed, the next one
 // waits for what was left running.
-func withLock(ctx context.Context, path string, step func(context.Context) error) error {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+func lockFolder(ctx context.Context, dir string, step func(context.Context) error) error {
+	file, err := os.OpenFile(filepath.Join(dir, lockFile), os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 
 	"github.com/gofrs/flock"
 )
 
-func withLock(ctx context.Context, path string, step func(context.Context) error) error {
-	lock := flock.New(path)
+func lockFolder(ctx context.Context, dir string, step func(context.Context) error) error {
+	lock := flock.New(filepath.Join(dir, lockFile))
 	_, err := lock.TryLockContext(ctx, lockPoll)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)

@@ -13,51 +13,41 @@ const maxSearched = 5000
 // the checkout nor a branch has it: files, folders with a closing slash, and
 // then commits, as "commit 1a2b3c4 Subject".
 func (r *Repo) Unsaved(ctx context.Context, w Worktree) (names []string, err error) {
-	err = r.atBench(ctx, w, func(ctx context.Context, b bench) error {
-		names, err = r.unsaved(ctx, b, w)
+	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
+		names, err = r.unsaved(ctx, tmp, w)
 		return err
 	})
 	return names, err
 }
 
-func (r *Repo) unsaved(ctx context.Context, b bench, w Worktree) ([]string, error) {
-	wk, err := r.gather(ctx, b.git, w, b.tmp)
+func (r *Repo) unsaved(ctx context.Context, tmp scratch, w Worktree) ([]string, error) {
+	wk, err := r.gather(ctx, tmp, w)
 	if err != nil {
 		return nil, err
 	}
-	m, err := r.merge(ctx, b, wk)
+	m, err := r.merge(ctx, tmp, wk)
 	if err != nil {
 		return nil, err
 	}
-	tips, err := r.savedTips(ctx, w)
+	// Branches that are checked out elsewhere don't count: they may be other tasks', about to go too.
+	idle, err := r.idleBranches(ctx)
 	if err != nil {
 		return nil, err
 	}
+	tips := append(slices.DeleteFunc(idle, func(ref string) bool { return ref == w.branchRef() }), wk.checkout)
 	if w.named() {
 		tips = append(tips, wk.branch)
 	}
-	files, err := wk.notInHistory(ctx, b.git, tips, sortedSet(pathsOf(m.deltas), m.unmerged))
+	files, err := wk.notInHistory(ctx, tmp.git, tips, sortedSet(pathsOf(m.deltas), m.unmerged))
 	if err != nil {
 		return nil, err
 	}
 	if len(files) == 0 {
 		tips = append(tips, wk.head) // its content is saved, be it by a squash, a cherry-pick or an apply
 	}
-	commits, err := b.revisions(ctx, []string{wk.head, wk.branch}, append(tips, w.Base),
+	commits, err := tmp.revisions(ctx, []string{wk.head, wk.branch}, append(tips, w.Base),
 		"--no-commit-header", "--encoding=UTF-8", "--format=commit %h %s")
 	return slices.Concat(sortedSet(files, wk.stranded), commits), err
-}
-
-// savedTips lists the tips of the user's history. Branches that are checked
-// out elsewhere don't count: they may be other tasks', about to go too.
-func (r *Repo) savedTips(ctx context.Context, w Worktree) ([]string, error) {
-	idle, err := r.idleBranches(ctx)
-	if err != nil {
-		return nil, err
-	}
-	idle = slices.DeleteFunc(idle, func(ref string) bool { return ref == w.branchRef() })
-	head, err := r.git().resolve(ctx, "HEAD")
-	return append(idle, head), err
 }
 
 // notInHistory returns those of the files whose work no commit of the user's has.

@@ -3,8 +3,8 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -21,32 +21,28 @@ const (
 // less what that has merged from its base. Comments at the top name the files that are private by their zone or by
 // hidden (see Withhold), or too large, and the large ones at the end. It works in a new folder under scratchDir.
 func (r *Repo) WholeDiff(ctx context.Context, w Worktree, scratchDir string, zones []Zone, hidden func(path string) bool) (string, error) {
-	if err := cmp.Or(r.check(w), os.MkdirAll(scratchDir, 0o700)); err != nil {
+	if err := r.check(w); err != nil {
 		return "", err
 	}
-	tmp, err := os.MkdirTemp(scratchDir, "whole")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(tmp)
 	inside := *r
 	if record := r.recordOf(w); record != "" && !isGone(w.Path) { // for its .gitattributes
 		inside.Top, inside.gitDir = w.Path, record
 	}
-	b := &Baseline{repo: &inside, dir: tmp}
-	if err := cmp.Or(hideFromGit(tmp), os.Mkdir(b.path("objects"), 0o700)); err != nil {
+	s := inside.scratch(filepath.Join(scratchDir, "whole"+rand.Text()))
+	defer s.remove()
+	if err := s.create(); err != nil {
 		return "", err
 	}
 
-	wk, err := r.gather(ctx, b.git(), w, tmp)
+	wk, err := r.gather(ctx, s, w)
 	if err != nil {
 		return "", err
 	}
-	fork, err := r.fork(ctx, w, wk.prepared.record, wk.side)
+	fork, err := wk.fork(ctx, s.git)
 	if err != nil {
 		return "", err
 	}
-	deltas, err := b.git().diffTrees(ctx, fork, wk.tree)
+	deltas, err := s.diffTrees(ctx, fork, wk.tree)
 	if err != nil {
 		return "", err
 	}
@@ -54,24 +50,20 @@ func (r *Repo) WholeDiff(ctx context.Context, w Worktree, scratchDir string, zon
 	deltas = notes.take("Not shown (private)", deltas, func(d delta) bool {
 		return zoneOf(zones, d.Path).Withheld || hidden(filepath.Join(w.Path, d.Path))
 	})
-	return b.wholePatch(ctx, fork, deltas, notes)
+	return wholePatch(ctx, s.index("whole"), fork, deltas, notes)
 }
 
-func (b *Baseline) wholePatch(ctx context.Context, tree string, deltas []delta, notes notes) (string, error) {
+func wholePatch(ctx context.Context, x index, tree string, deltas []delta, notes notes) (string, error) {
 	const tooLarge = "Not shown (too large)"
-	x := b.repo.borrowing(b.path("objects")).index(b.path("index"))
 	sizes, err := x.sizes(ctx, deltas)
 	if err != nil {
 		return "", err
 	}
 	deltas = notes.take(tooLarge, deltas, pastLimit(deltas, maxWholeFiles, func(d delta) int { return sizes[d.from.id] + sizes[d.to.id] }))
-	if err := x.do(ctx, "read-tree", tree); err != nil {
+	if err := x.load(ctx, tree, deltas); err != nil {
 		return "", err
 	}
-	if err := x.change(ctx, deltas); err != nil {
-		return "", err
-	}
-	deltas, err = b.patches(ctx, x, tree, b.dir)
+	deltas, err = comparison{index: x, tree: tree}.patches(ctx)
 	if err != nil {
 		return "", err
 	}

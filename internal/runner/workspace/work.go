@@ -24,6 +24,10 @@ type work struct {
 	stranded []string  // what no tree holds: ignored, unreadable, or a repository of its own
 	unmerged []string  // files that still have the markers of a conflict
 	prepared prepared  // which is in none of these
+
+	record   string // see recordOf
+	checkout string // the commit that the user's checkout is on
+	upstream string // the tip of the ref at which the worktree started, or else the checkout's
 }
 
 // A version is an earlier state of the work. That it was applied once does not say that the checkout has it.
@@ -50,27 +54,26 @@ func (wk *work) touched() []string {
 	return sortedSet(names)
 }
 
-// gather writes a worktree's work as a tree, with g.
-func (r *Repo) gather(ctx context.Context, g git, w Worktree, tmp string) (*work, error) {
-	record := r.recordOf(w)
-	wk, err := r.history(ctx, w, record)
+// gather writes a worktree's work as a tree.
+func (r *Repo) gather(ctx context.Context, s scratch, w Worktree) (*work, error) {
+	wk, err := r.history(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	indexFile := filepath.Join(tmp, "work")
+	x := s.index("work")
 	if isGone(w.Path) {
-		wk.tree, err = wk.treeOfCommits(ctx, g.index(indexFile))
+		wk.tree, err = wk.treeOfCommits(ctx, x)
 	} else {
-		wk.tree, err = wk.treeOfFolder(ctx, g.in(cmp.Or(record, r.gitDir), w.Path).index(indexFile), record)
+		wk.tree, err = wk.treeOfFolder(ctx, index{x.in(cmp.Or(wk.record, r.gitDir), w.Path), x.file})
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := r.leaveOutPrepared(ctx, g.index(indexFile), w, wk); err != nil {
+	if err := wk.leaveOutPrepared(ctx, x); err != nil {
 		return nil, err
 	}
 	for _, v := range wk.versions {
-		deltas, err := g.diffTrees(ctx, v.commit, wk.tree)
+		deltas, err := s.diffTrees(ctx, v.commit, wk.tree)
 		if err != nil {
 			return nil, err
 		}
@@ -82,10 +85,9 @@ func (r *Repo) gather(ctx context.Context, g git, w Worktree, tmp string) (*work
 }
 
 // leaveOutPrepared takes out of the work what Prepare made and no task has changed, even if one has committed it.
-func (r *Repo) leaveOutPrepared(ctx context.Context, x index, w Worktree, wk *work) error {
-	record := wk.prepared.record
+func (wk *work) leaveOutPrepared(ctx context.Context, x index) error {
 	wk.stranded = slices.DeleteFunc(wk.stranded, wk.prepared.has)
-	for _, name := range clonedSubmodules(record) {
+	for _, name := range clonedSubmodules(wk.record) {
 		if !wk.prepared.has(modulesFolder + "/" + name) {
 			wk.stranded = append(wk.stranded, name)
 		}
@@ -93,12 +95,12 @@ func (r *Repo) leaveOutPrepared(ctx context.Context, x index, w Worktree, wk *wo
 	if len(wk.prepared.files) == 0 {
 		return nil
 	}
-	fork, err := r.fork(ctx, w, record, wk.side)
+	fork, err := wk.fork(ctx, x.git)
 	if err != nil {
 		return err
 	}
 	// What has been applied stays work, or the next apply would delete it.
-	applied, err := x.diffTrees(ctx, w.Base, wk.versions[0].commit)
+	applied, err := x.diffTrees(ctx, wk.base().commit, wk.versions[0].commit)
 	if err != nil {
 		return err
 	}
@@ -107,9 +109,26 @@ func (r *Repo) leaveOutPrepared(ctx context.Context, x index, w Worktree, wk *wo
 	return err
 }
 
+// fork returns the commit on which the work stands: its base, or a later one that it has merged from there.
+func (wk *work) fork(ctx context.Context, g git) (string, error) {
+	base := wk.base().commit
+	if wk.head == base && wk.merging == "" || wk.upstream == "" {
+		return base, nil
+	}
+	// If upstream has been reset since, this is still no older than where the work began.
+	fork, err := g.run(ctx, append([]string{"merge-base", wk.upstream}, wk.parents()...)...)
+	if err == nil {
+		err = g.do(ctx, "merge-base", "--is-ancestor", base, fork)
+	}
+	if saidNo(err) {
+		return base, nil
+	}
+	return fork, err
+}
+
 // checkFinished refuses work that git is in the middle of.
-func (wk *work) checkFinished(record string) error {
-	if record != "" && (exists(filepath.Join(record, "rebase-merge")) || exists(filepath.Join(record, "rebase-apply"))) {
+func (wk *work) checkFinished() error {
+	if wk.record != "" && (exists(filepath.Join(wk.record, "rebase-merge")) || exists(filepath.Join(wk.record, "rebase-apply"))) {
 		return errors.New("the worktree is in the middle of a rebase; have a follow-up finish it, or abort it")
 	}
 	if len(wk.unmerged) > 0 {
@@ -125,17 +144,17 @@ func isGone(folder string) bool {
 }
 
 // history finds a worktree's commits.
-func (r *Repo) history(ctx context.Context, w Worktree, record string) (*work, error) {
-	g := r.git()
+func (r *Repo) history(ctx context.Context, w Worktree) (*work, error) {
+	g, record := r.git(), r.recordOf(w)
 	headRef := w.branchRef()
 	if record != "" {
 		headRef = "worktrees/" + filepath.Base(record) + "/HEAD"
 	}
-	ids, err := g.resolveAll(ctx, w.appliedRef(), w.branchRef(), headRef)
+	ids, err := g.resolveAll(ctx, w.appliedRef(), w.branchRef(), headRef, "HEAD", readRecordFile(record, baseFile)+"^{commit}")
 	if err != nil {
 		return nil, err
 	}
-	applied, branch, head := ids[0], ids[1], ids[2]
+	applied, branch, head, checkout, upstream := ids[0], ids[1], ids[2], ids[3], ids[4]
 	var snapshots []string
 	if applied != "" {
 		snapshots, err = g.revisions(ctx, []string{applied}, []string{w.Base}, "--topo-order", "--fixed-strings", "--committer=<"+snapshotEmail+">")
@@ -143,7 +162,10 @@ func (r *Repo) history(ctx context.Context, w Worktree, record string) (*work, e
 			return nil, err
 		}
 	}
-	wk := &work{side: side{head: cmp.Or(head, branch, w.Base)}, branch: branch, prepared: loadPrepared(w, record)}
+	wk := &work{
+		side: side{head: cmp.Or(head, branch, w.Base)}, branch: branch, prepared: loadPrepared(w, record),
+		record: record, checkout: checkout, upstream: cmp.Or(upstream, checkout),
+	}
 	if !isGone(w.Path) {
 		wk.merging = strings.TrimSpace(readRecordFile(record, "MERGE_HEAD"))
 	}
@@ -168,8 +190,8 @@ func (wk *work) treeOfCommits(ctx context.Context, x index) (string, error) {
 	return x.changeTree(ctx, latest, committed)
 }
 
-func (wk *work) treeOfFolder(ctx context.Context, x index, record string) (string, error) {
-	if record == "" || copyFile(filepath.Join(record, "index"), x.file) != nil {
+func (wk *work) treeOfFolder(ctx context.Context, x index) (string, error) {
+	if wk.record == "" || copyFile(filepath.Join(wk.record, "index"), x.file) != nil {
 		if err := x.do(ctx, "read-tree", wk.head); err != nil {
 			return "", err
 		}
