@@ -28,6 +28,7 @@ func TestForgiving(t *testing.T) {
 		{"maps and patterns", `{"patternProperties":{"^s":{"type":"string"}},"additionalProperties":` + integer + `}`, `{"s":"1","n":"2"}`, `{"s":"1","n":2}`},
 		{"parts", `{"allOf":[` + point + `,{"properties":{"z":` + integer + `}}]}`, `{"x":"1","z":"2"}`, `{"x":1,"z":2}`},
 		{"a recursive type", `{"type":["array","integer"],"items":{"$ref":"#"}}`, `[["1"],"[2]"]`, `[[1],[2]]`},
+		{"a reference to a name like an index", `{"properties":{"-1":` + integer + `,"+1":{"$ref":"#/properties/-1"}}}`, `{"+1":"2"}`, `{"+1":2}`},
 		{"a word or a number", `{"anyOf":[{"enum":["auto"]},` + integer + `]}`, `"5"`, `5`},
 		{"an enum of numbers", `{"enum":[1,2]}`, `"2"`, `2`},
 		{"the variant that a tag names", tagged, `{"is":"n","v":"1"}`, `{"is":"n","v":1}`},

@@ -53,7 +53,7 @@ func (s Schema) Resolve(ref string) any {
 	pointer, _ := url.PathUnescape(ref)
 	for _, step := range strings.Split(pointer, "/")[1:] {
 		list, _ := at.([]any)
-		if i, err := strconv.Atoi(step); err == nil && i < len(list) {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
 			at = list[i]
 		} else {
 			at = AsSchema(at)[strings.NewReplacer("~1", "/", "~0", "~").Replace(step)]
