@@ -119,8 +119,8 @@ func (a api) operation(t *spec.Tool) *doc.Node {
 	return op.Set("responses", doc.Map().Set("200", a.success(t)).Set("4XX", failed).Set("5XX", failed))
 }
 
-func (a api) argument(t *spec.Tool, p spec.Sub) *jsonschema.Schema {
-	schema := a.inputs.Publish(p.Schema)
+// withRESTDefault gives an argument's published schema the default that its route has, if any.
+func withRESTDefault(schema *jsonschema.Schema, t *spec.Tool, p spec.Sub) *jsonschema.Schema {
 	if fallback, ok := t.HTTP.Defaults[p.Key]; ok && p.Kind == doc.Object {
 		schema.Default = fallback.Node
 	}
@@ -143,10 +143,11 @@ func (a api) parameters(t *spec.Tool) *doc.Node {
 		parameter := func(name, in string) *doc.Node {
 			n := doc.Map().Set("name", doc.Str(name)).Set("in", doc.Str(in)).Set("description", doc.Text(p.Description()))
 			n.Set("deprecated", doc.Flag(p.Deprecated() != ""))
+			schema := schemaNode(withRESTDefault(a.inputs.Publish(p.Schema), t, p))
 			if p.IsOnly("object") {
-				return n.Set("content", jsonContent(schemaNode(a.argument(t, p))))
+				return n.Set("content", jsonContent(schema))
 			}
-			return n.Set("schema", schemaNode(a.argument(t, p)))
+			return n.Set("schema", schema)
 		}
 		first := parameter(cmp.Or(t.HTTP.Headers[p.Key], p.Key), in)
 		list = append(list, first)
@@ -163,7 +164,7 @@ func (a api) body(t *spec.Tool) *doc.Node {
 	schema := a.inputs.Publish(t.Input.Target())
 	for _, p := range t.Input.Properties() {
 		if place(t, p.Key) == inBody {
-			schema.Properties.Set(p.Key, a.argument(t, p))
+			withRESTDefault(schema.Properties.Value(p.Key), t, p)
 		} else {
 			schema.Properties.Delete(p.Key)
 		}

@@ -265,6 +265,7 @@ func (p *Publisher) define(root *Schema) string {
 // Indent returns JSON as it is kept in files.
 func Indent(data []byte) []byte {
 	var out bytes.Buffer
+	out.Grow(3 * len(data))               // about what schemas come to; json.Indent would allow for twice, and then grow in small steps
 	_ = json.Indent(&out, data, "", "  ") // the generator wrote it
 	return append(out.Bytes(), '\n')
 }
