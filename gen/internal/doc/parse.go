@@ -45,7 +45,7 @@ func ParseIncluded(file string, data []byte, r *Report) *Node {
 	}
 	// JSON has its own reader because yaml.v3 refuses some of it, such as surrogate pairs.
 	if json.Valid(data) {
-		r.capture(file)
+		r.captured = append(r.captured, file)
 		r.size += len(data)
 		return parseJSON(start, data, r)
 	}

@@ -53,9 +53,7 @@ func apiOperation(op *apiclient.Operation) (r record) {
 	for _, name := range slices.Sorted(maps.Keys(op.Headers)) {
 		headers = append(headers, jen.Lit(name).Op(":").Lit(op.Headers[name]))
 	}
-	if headers != nil {
-		r.add("Headers", jen.Map(jen.String()).String().Add(lines(headers...)))
-	}
+	r.addMap("Headers", jen.String(), jen.String(), headers)
 	for _, t := range op.Tokens {
 		fields := record{keyed("In", apiConstant(string(t.In)))}
 		fields.addText("Name", t.Name)
@@ -67,9 +65,7 @@ func apiOperation(op *apiclient.Operation) (r record) {
 	for _, key := range slices.Sorted(maps.Keys(op.Arguments)) {
 		arguments = append(arguments, jen.Lit(key).Op(":").Values(apiArgument(op.Arguments[key])...))
 	}
-	if arguments != nil {
-		r.add("Arguments", jen.Map(jen.String()).Add(apiName("Argument"), lines(arguments...)))
-	}
+	r.addMap("Arguments", jen.String(), apiName("Argument"), arguments)
 	return r
 }
 

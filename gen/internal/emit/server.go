@@ -35,6 +35,12 @@ func (r *record) addList(key string, element jen.Code, items []jen.Code) {
 	}
 }
 
+func (r *record) addMap(key string, from, to jen.Code, entries []jen.Code) {
+	if len(entries) > 0 {
+		r.add(key, jen.Map(from).Add(to, lines(entries...)))
+	}
+}
+
 func (e *Emitter) server(f *jen.File) {
 	var def record
 	def.addText("Name", e.Spec.Server.Name)
@@ -44,13 +50,11 @@ func (e *Emitter) server(f *jen.File) {
 	def.addList("Tools", toolserver("Operation"), calls(e.Tools))
 	def.addList("Resources", toolserver("Operation"), calls(e.Resources))
 	def.addList("Prompts", toolserver("Operation"), calls(e.Prompts))
-	if len(e.Errors) > 0 {
-		var statuses record
-		for _, code := range e.Errors {
-			statuses.add(code.Name, jen.Lit(code.Status))
-		}
-		def.add("Statuses", jen.Map(toolserver("Code")).Int().Add(lines(statuses...)))
+	var statuses record
+	for _, code := range e.Errors {
+		statuses.add(code.Name, jen.Lit(code.Status))
 	}
+	def.addMap("Statuses", toolserver("Code"), jen.Int(), statuses)
 	if len(e.Spec.Routes()) > 0 {
 		def.add("OpenAPI", jen.Id("openAPI"))
 		f.Anon("embed")
@@ -148,9 +152,7 @@ func (e *Emitter) lookup(op *plan.Operation) (r record) {
 	for _, c := range op.Completers {
 		completers = append(completers, jen.Lit(c.Argument).Op(":").Id("h").Dot(c.Name))
 	}
-	if completers != nil {
-		r.add("Completers", jen.Map(jen.String()).Add(toolserver("Completer"), lines(completers...)))
-	}
+	r.addMap("Completers", jen.String(), toolserver("Completer"), completers)
 	if op.Prompt != nil {
 		r.addText("Descriptor", string(op.Prompt.Descriptor().JSON()))
 		return r

@@ -25,23 +25,16 @@ const (
 func encode(root *doc.Node) ([]byte, error) {
 	var blocks [][]byte
 	for _, section := range root.Members {
-		parts := split(section)
+		parts, heading, column := split(section), section.Key+":\n", indent
 		if parts == nil {
-			block, err := marshal(doc.Map().Set(section.Key, section.Value), 0)
-			if err != nil {
-				return nil, err
-			}
-			blocks = append(blocks, block)
+			parts, heading, column = []*doc.Node{doc.Map().Set(section.Key, section.Value)}, "", 0
 		}
-		for i, part := range parts {
-			block, err := marshal(part, indent)
+		for _, part := range parts {
+			block, err := marshal(part, column)
 			if err != nil {
 				return nil, err
 			}
-			if i == 0 {
-				block = append([]byte(section.Key+":\n"), block...)
-			}
-			blocks = append(blocks, block)
+			blocks, heading = append(blocks, append([]byte(heading), block...)), ""
 		}
 	}
 	return append([]byte(header), bytes.Join(blocks, []byte("\n"))...), nil

@@ -45,7 +45,7 @@ func (l *loader) link() {
 		l.cutChains(s, lengths)
 	}
 	for _, s := range l.schemas {
-		markParts(s, func(part *Schema) bool { return turnOn(&part.partial) })
+		markParts(s, func(part *Schema) *bool { return &part.partial })
 	}
 }
 

@@ -216,7 +216,7 @@ func (l *loader) readDeprecation(op *Operation) string {
 	return ""
 }
 
-// readScope gives a tool and its route the same scope, whichever of them names it.
+// readScope gives a tool the scope that it or its route names.
 func (l *loader) readScope(t *Tool) {
 	if t.HTTP == nil {
 		return
@@ -225,7 +225,6 @@ func (l *loader) readScope(t *Tool) {
 		l.Errorf(t.HTTP.At("scope"), "the tool already has the scope %q; give it once", t.Scope)
 	}
 	t.Scope = cmp.Or(t.Scope, t.HTTP.Scope)
-	t.HTTP.Scope = t.Scope
 }
 
 func objectSchema(at doc.Pos) *doc.Node {

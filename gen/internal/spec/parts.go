@@ -6,17 +6,17 @@ import (
 	"github.com/h2c/h2c/gen/internal/unique"
 )
 
-// markParts finds the schemas that share a value with others, and tells mark of each.
-// mark reports whether that was news.
-func markParts(s *Schema, mark func(*Schema) bool) {
+// markParts finds the schemas that share a value with others, and sets a flag of each.
+func markParts(s *Schema, flagOf func(*Schema) *bool) {
 	if s.Alias() != nil {
 		return
 	}
 	var markAll func(*Schema)
 	markAll = func(part *Schema) {
-		if part == nil || !mark(part) {
+		if part == nil || *flagOf(part) {
 			return
 		}
+		*flagOf(part) = true
 		markAll(part.Ref)
 		for _, sub := range part.subs {
 			markAll(sub.Schema)
@@ -32,13 +32,6 @@ func markParts(s *Schema, mark func(*Schema) bool) {
 	}
 }
 
-// turnOn sets a flag, and reports whether it was off.
-func turnOn(flag *bool) bool {
-	was := *flag
-	*flag = true
-	return !was
-}
-
 // keepPartsOpen exempts the parts that inputs use from closedInputs, since each would refuse the others' fields.
 func (l *loader) keepPartsOpen() {
 	var queue []*Schema
@@ -48,7 +41,7 @@ func (l *loader) keepPartsOpen() {
 	for seen := map[*Schema]bool{}; len(queue) > 0; queue = queue[1:] {
 		if s := queue[0]; !seen[s] {
 			seen[s], queue = true, append(queue, s.neighbours()...)
-			markParts(s, func(part *Schema) bool { return turnOn(&part.open) })
+			markParts(s, func(part *Schema) *bool { return &part.open })
 		}
 	}
 }
