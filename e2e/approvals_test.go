@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -80,20 +79,6 @@ func TestSeveralRequestsWaitAndAnAnswerMayBeRepeated(t *testing.T) {
 	c.Refused("/v1/task/permission", Body("task_id", id, "behavior", "allow"), 409, "no_pending_request")
 }
 
-func TestOnlyTheAnswerThatCountedMayBeRepeated(t *testing.T) {
-	t.Parallel()
-	c := NewStandInUser(t).Enable()
-	first, other := []any{"updatedInput", Object{"command": "touch first"}}, []any{"updatedInput", Object{"command": "touch other"}}
-	for _, answers := range [][2][]any{{nil, other}, {first, other}, {first, nil}, {nil, {"message", "too late"}}} {
-		id := c.Create(Bash("touch asked"))
-		request := c.Asked(id)
-		c.Answer(request, "allow", answers[0]...)
-		c.Answer(request, "allow", answers[0]...)
-		c.Refused("/v1/task/permission", AnswerTo(request, "allow", answers[1]...), 409, "no_pending_request")
-		c.Done(id)
-	}
-}
-
 func TestAnAnswerWithoutAnIDSettlesNoUnseenRequest(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
@@ -116,15 +101,6 @@ func TestAnAnswerWithoutAnIDSettlesNoUnseenRequest(t *testing.T) {
 	Want(t, "approved", len(c.Done(id).Approved), 3)
 }
 
-func TestInputThatCannotBeStoredIsDenied(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	nested := strings.Repeat("[", 9990) + strings.Repeat("]", 9990)
-	task := c.Done(c.Create(`@@tool Bash {"command": "touch made", "nested": ` + nested + "}"))
-	Want(t, "denied", summarise(task.Denied), []string{"Bash by mode"})
-}
-
 func TestUsageSoFarOutlivesAKill(t *testing.T) {
 	t.Parallel()
 	u := NewUser(t)
@@ -139,77 +115,4 @@ func TestUsageSoFarOutlivesAKill(t *testing.T) {
 	c.Kill()
 	usage := u.Enable().Failed(id, "interrupted").Usage
 	Want(t, "usage", fmt.Sprintf("%d %d %.4f", usage.InputTokens, usage.OutputTokens, usage.TotalCostUSD), "2000 200 0.0120")
-}
-
-func TestUnansweredRequestIsDeniedAndStopsTheClocks(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable("--approval-timeout", "4s", "--stall-timeout", "3s")
-	id := c.Create(u.Writes("late.txt", "x"), "timeout_seconds", 3)
-	c.Events(id)
-	task := c.Done(id)
-	Want(t, "denied", summarise(task.Denied), []string{"Write by expiry"})
-	Want(t, "the file exists", u.Exists("late.txt"), false)
-}
-
-func TestCallerAnswersAQuestion(t *testing.T) {
-	t.Parallel()
-	c := NewUser(t).Enable()
-	question := Tool("AskUserQuestion", Object{"questions": []Object{{
-		"question": "Which colour?", "header": "Colour", "multiSelect": false,
-		"options": []Object{{"label": "Red", "description": "warm"}, {"label": "Teal", "description": "cool"}},
-	}}})
-	for _, mode := range []string{"approve", "approve_all", "accept_edits", "bypass"} {
-		id := c.Create(question, "permission_mode", mode)
-		request := c.Asked(id)
-		Want(t, "summary", request.Summary, "Which colour?")
-		c.Refused("/v1/task/permission", AnswerTo(request, "allow", "answers", Object{"Colour?": "Teal"}), 400, "invalid_request", "Which colour?")
-		c.Answer(request, "allow", "answers", Object{"Which colour?": "Teal"})
-		WantText(t, *c.Done(id).Result, "Teal")
-		c.Refused("/v1/task/permission", AnswerTo(request, "allow", "answers", Object{"Which colour?": "Red"}), 409, "no_pending_request")
-	}
-}
-
-func TestEachModeAsksWhatItPromises(t *testing.T) {
-	t.Parallel()
-	for mode, wanted := range map[string]struct {
-		asked, denied []string
-	}{
-		"approve":      {asked: []string{"Write", "Write", "Bash"}},
-		"approve_all":  {asked: []string{"Read", "Write", "Write", "Bash"}},
-		"accept_edits": {asked: []string{"Write", "Bash"}},
-		"read_only":    {denied: []string{"Write by mode", "Write by mode", "Bash by mode"}},
-		"bypass":       {},
-	} {
-		t.Run(mode, func(t *testing.T) {
-			t.Parallel()
-			u := NewUser(t)
-			u.Write("notes.txt", "readable")
-			u.Write("doomed.txt", "")
-			c := u.Enable()
-			id := c.Create(u.Reads("notes.txt")+u.Writes("inside.txt", "x")+u.Writes("~/outside.txt", "x")+Bash("rm doomed.txt"), "permission_mode", mode)
-
-			Want(t, "asked", c.AnswerAll(id, "allow"), wanted.asked)
-			task := c.Done(id)
-			Want(t, "denied", summarise(task.Denied), wanted.denied)
-			WantText(t, *task.Result, "readable")
-			acted := mode != "read_only"
-			Want(t, "what was done", []bool{u.Exists("inside.txt"), u.Exists("~/outside.txt"), !u.Exists("doomed.txt")}, []bool{acted, acted, acted})
-		})
-	}
-}
-
-func TestBypassLogsEachCall(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	u.Write("notes.txt", "")
-	c := u.Enable()
-	var logged []api.Decision
-	for _, e := range c.Events(c.Create(u.Reads("notes.txt")+Bash("touch made"), "skip_permissions", true)) {
-		if e.Decision != nil && e.Decision.Behavior == api.BehaviorAllow {
-			logged = append(logged, *e.Decision)
-		}
-	}
-	Want(t, "logged", summarise(logged), []string{"Read by mode", "Bash by mode"})
-	Want(t, "the command ran", u.Exists("made"), true)
 }

@@ -87,17 +87,18 @@ func TestLargeTextsCrossTheHub(t *testing.T) {
 	t.Parallel()
 	f := NewFleet(t)
 	u := f.Join(NewStandInUser(t).Repository(), "laptop")
-	prompt := "@@echo\n" + strings.Repeat("提示 \"é\"\n", 10<<20/12)
+	const size = 1200 << 10 // more than one message of NATS may have
+	prompt := "@@echo\n" + strings.Repeat("提示 \"é\"\n", size/12)
 	Want(t, "digest", *f.Done(f.Create(prompt)).Result, scripted.Digest(prompt))
 
-	theirs, ours := strings.Repeat("theirs\n", 200_000), strings.Repeat("ours\n", 300_000)
+	theirs, ours := strings.Repeat("theirs\n", size/7), strings.Repeat("ours\n", size/5)
 	id := f.Create(u.Writes("big.txt", theirs))
 	request := f.Asked(id)
 	Want(t, "the input is whole", Decode[Object](t, string(request.Input))["content"] == theirs, true)
 	f.Answer(request, "allow", "updatedInput", Object{"file_path": u.Path("big.txt"), "content": ours})
 	f.Done(id)
 	Want(t, "the file is ours", u.Read("big.txt") == ours, true)
-	Want(t, "lines in the patch", strings.Count(f.Patch(id), "+ours\n"), 300_000)
+	Want(t, "lines in the patch", strings.Count(f.Patch(id), "+ours\n"), size/5)
 }
 
 func TestTasksGoToANodeThatCanStartThem(t *testing.T) {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,46 +9,6 @@ import (
 	. "github.com/h2c/h2c/internal/testkit/harness"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
-
-func TestCwdStaysInsideTheProjectAndAConversationStaysThere(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	u.Write("sub/file", "")
-	u.Write(u.Project+"-sibling/file", "")
-	sandbox.Must(t, os.Symlink(u.Home, u.Path("out")))
-	sandbox.Must(t, os.Symlink("sub", u.Path("in")))
-	if !RealClaude {
-		u.Run("sh", "-c", `ln -s "$(command -v claude)" claude`)
-		u.Env["H2C_CLAUDE"] = "./claude"
-	}
-	c := u.Enable()
-	for _, cwd := range []string{"..", "/", "out", "sub/../..", u.Project + "-sibling", "missing", "sub/file"} {
-		c.Refused("/v1/task/create", Body("prompt", "x", "cwd", cwd), 400, "invalid_request", "cwd")
-	}
-
-	first := c.Done(c.Create(Bash("touch one")+"@@seen "+u.Path("sub"), "cwd", "in", "permission_mode", "bypass"))
-	Want(t, "cwd, and what Claude was told", []string{first.Cwd, *first.Result}, []string{"sub", "seen=" + u.Path("sub")})
-	Want(t, "the shell starts at the top", u.Exists("one"), true)
-	Want(t, "the follow-up's cwd", c.Shell("true", "sessionId", first.SessionID).Cwd, "sub")
-	c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", first.SessionID, "cwd", "."), 400, "invalid_request", "sub")
-
-	Want(t, "changes without git", first.Changes, nil)
-	c.Refused("/v1/task/diff?task_id="+first.ID, "", 409, "no_diff", "git")
-}
-
-func TestACwdWithGuardsOfItsOwnIsRefused(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	u.Write("sub/.claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`)
-	c := u.Enable()
-	blocker := c.Create("@@hang")
-	queued := c.Create("x", "cwd", "sub")
-
-	u.Write("sub/.claude/settings.local.json", `{"permissions": {"deny": ["Read(./.env)"]}}`)
-	c.Refused("/v1/task/create", Body("prompt", "x", "cwd", "sub"), 400, "invalid_request", "settings.local.json has permissions.deny")
-	c.Cancel(blocker)
-	WantText(t, *c.Failed(queued, "worker_error").Result, "permissions.deny")
-}
 
 func TestTheDiffIsWhatTheTaskChangedAndNothingOfTheUsersIsTouched(t *testing.T) {
 	t.Parallel()

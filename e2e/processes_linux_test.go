@@ -59,23 +59,6 @@ func TestAWorkerThatNeverExitsIsReaped(t *testing.T) {
 	sandbox.Eventually(t, "only the inbox is left", func() bool { return len(u.Processes()) == 1 })
 }
 
-func TestCancelAtEveryStage(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	c := u.Enable()
-	waiting := c.Create(u.Writes("never.txt", "x"))
-	queued := c.Create(u.Writes("never.txt", "x"), "permission_mode", "bypass")
-	request := c.Asked(waiting)
-	for _, id := range []string{queued, waiting, waiting} {
-		c.Cancel(id)
-		Want(t, "pending", len(c.Failed(id, "cancelled").Pending), 0)
-		WantOneEnding(t, c.Events(id))
-	}
-	c.Refused("/v1/task/permission", AnswerTo(request, "allow"), 409, "no_pending_request")
-	Want(t, "written", u.Exists("never.txt"), false)
-	c.Refused("/v1/task/cancel", Body("task_id", c.Done(c.Create("hello")).ID), 409, "already_ended", "done")
-}
-
 func TestCancelBeforeTheWorkerIsReady(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -58,22 +57,6 @@ func TestAMessageReachesATaskThatIsQueuedRunningOrWaiting(t *testing.T) {
 		task := c.Done(waiting)
 		Want(t, "answer, denials and file", []any{*task.Result, task.DeniedCount, u.Exists("two")}, []any{"instead", int64(0), false})
 	})
-}
-
-func TestAMessageThatRacesTheEndIsActedOnOrRefused(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	c := u.Enable()
-	for round := range 8 {
-		id := c.Create("@@say 3 1 x")
-		c.Speaking(id)
-		word := fmt.Sprint("word", round)
-		got := c.Send("/v1/task/message", Body("task_id", id, "text", "@@say 1 0 "+word, "interrupt", round%2 == 0))
-		result := *c.Done(id).Result
-		if acted := result == word; acted != (got.Status == 200) || !acted && got.Status != 409 {
-			t.Errorf("the message got %d, and the task said %q", got.Status, result)
-		}
-	}
 }
 
 func TestAMessageOutlastsAKillAndAFailure(t *testing.T) {

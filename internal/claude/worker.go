@@ -24,7 +24,8 @@ type Worker struct {
 	Commands []Command
 	Aliases  map[string]string // of the models that it offers, by alias and by name
 
-	process  *supervisor.Process
+	process  Process
+	streams  supervisor.Streams
 	messages chan Message
 	outbox   chan object
 	stopped  chan struct{} // closed by Stop
@@ -39,6 +40,23 @@ type Worker struct {
 	prompted     atomic.Bool
 	notes        notes
 	conversation conversation
+}
+
+// A Process is what a Worker needs of a supervisor.Process.
+type Process interface {
+	Stop()
+	Kill()
+	Wait() error
+	HasStrays() bool
+}
+
+// Spawn starts a worker's process. A TestMain may replace it, to run tasks in fake time.
+var Spawn = func(spec supervisor.Spec) (Process, supervisor.Streams, error) {
+	process, err := supervisor.Start(spec)
+	if err != nil {
+		return nil, supervisor.Streams{}, err
+	}
+	return process, process.Streams, nil
 }
 
 // An ExitError says that a worker ended before it had given a result.
@@ -76,15 +94,14 @@ func start(ctx context.Context, launch Launch) (*Worker, error) {
 	if err != nil {
 		return nil, &UnusableError{err}
 	}
-	process, err := supervisor.Start(supervisor.Spec{
-		Path: path, Args: launch.args(), Dir: launch.Dir, Env: launch.Env, Lock: launch.Lock,
-	})
+	process, streams, err := Spawn(supervisor.Spec{Path: path, Args: launch.args(), Dir: launch.Dir, Env: launch.Env, Lock: launch.Lock})
 	if err != nil {
 		_, broken := Version(ctx, path, launch.Env)
 		return nil, startError(ctx, fmt.Errorf("starting %s: %w", path, err), broken)
 	}
 	w := &Worker{
 		process:  process,
+		streams:  streams,
 		messages: make(chan Message, 256),
 		outbox:   make(chan object, 256),
 		stopped:  make(chan struct{}),
@@ -190,7 +207,7 @@ func (w *Worker) send(line object) {
 // write has its own goroutine so that a worker that stops reading cannot hold up a cancel.
 func (w *Worker) write() {
 	defer w.closeStdin()
-	encoder := json.NewEncoder(w.process.Stdin)
+	encoder := json.NewEncoder(w.streams.Stdin)
 	encoder.SetEscapeHTML(false)
 	for {
 		select {
@@ -209,15 +226,15 @@ func (w *Worker) closeStdin() {
 	if !w.prompted.Load() {
 		<-w.exited
 	}
-	w.process.Stdin.Close()
+	w.streams.Stdin.Close()
 }
 
 func (w *Worker) read() {
 	defer close(w.messages)
-	defer w.process.Stdout.Close()
+	defer w.streams.Stdout.Close()
 	var decoder decoder
 	var meter meter
-	lines := bufio.NewReaderSize(w.process.Stdout, 64<<10)
+	lines := bufio.NewReaderSize(w.streams.Stdout, 64<<10)
 	for {
 		line, length, err := readLine(lines, MaxLine)
 		switch {
@@ -267,8 +284,8 @@ func (w *Worker) deliver(message Message) {
 
 func (w *Worker) reap() {
 	defer close(w.exited)
-	defer w.process.Stderr.Close()
+	defer w.streams.Stderr.Close()
 	stderr := clip.Tail{Size: 4 << 10}
-	_, _ = io.Copy(&stderr, w.process.Stderr)
+	_, _ = io.Copy(&stderr, w.streams.Stderr)
 	w.exit = &ExitError{Cause: w.process.Wait(), Stderr: stderr.String()}
 }

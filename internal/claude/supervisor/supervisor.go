@@ -55,10 +55,15 @@ type Spec struct {
 	Lock string   // a file in the state directory, for AwaitAll and Supervised
 }
 
-// A Process is a running worker. The caller closes its three streams.
-type Process struct {
+// Streams are a worker's standard ones. Whoever starts it closes them.
+type Streams struct {
 	Stdin          io.WriteCloser
 	Stdout, Stderr io.ReadCloser
+}
+
+// A Process is a running worker.
+type Process struct {
+	Streams
 
 	child    *child
 	stopOnce sync.Once
@@ -86,13 +91,7 @@ func Start(spec Spec) (*Process, error) {
 		closeAll(ends.ours)
 		return nil, fmt.Errorf("cannot supervise %s: %w", spec.Path, err)
 	}
-	p := &Process{
-		Stdin:  stdin,
-		Stdout: output{stdout},
-		Stderr: output{stderr},
-		child:  child,
-		done:   make(chan struct{}),
-	}
+	p := &Process{Streams: Streams{stdin, output{stdout}, output{stderr}}, child: child, done: make(chan struct{})}
 	go func() {
 		p.err = child.wait()
 		output{stdout}.finish()

@@ -13,11 +13,14 @@ import (
 // Processes returns the command lines of all that runs as this user, by pid, where /proc tells.
 func (u *User) Processes() map[int]string {
 	found := map[int]string{}
-	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, path := range paths {
-		if environ, _ := os.ReadFile(path); strings.Contains("\x00"+string(environ), "\x00HOME="+u.Home+"\x00") {
-			pid, _ := strconv.Atoi(strings.Split(path, "/")[2])
-			line, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "cmdline"))
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if environ, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "environ")); strings.Contains("\x00"+string(environ), "\x00HOME="+u.Home+"\x00") {
+			line, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "cmdline"))
 			found[pid] = strings.ReplaceAll(string(line), "\x00", " ")
 		}
 	}

@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,17 +33,21 @@ func New(t testing.TB) *Sandbox {
 	for _, dir := range []string{s.Home, s.Project, tmp} {
 		Must(t, os.Mkdir(dir, 0o700))
 	}
-	s.Env = map[string]string{
+	s.Env = environment(s.Home, tmp)
+	return s
+}
+
+func environment(home, tmp string) map[string]string {
+	return map[string]string{
 		"PATH":                os.Getenv("PATH"),
-		"HOME":                s.Home,
-		"USERPROFILE":         s.Home,
+		"HOME":                home,
+		"USERPROFILE":         home,
 		"TMPDIR":              tmp,
 		"GIT_CONFIG_NOSYSTEM": "1",
 		"ANTHROPIC_BASE_URL":  "http://127.0.0.1:1",
 		"ANTHROPIC_API_KEY":   "dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 	}
-	return s
 }
 
 // Enter makes the test's own process the throwaway user, for code that runs in it.
@@ -60,6 +65,21 @@ func Enter(t testing.TB) *Sandbox {
 	}
 	t.Chdir(s.Project)
 	return s
+}
+
+// Main is a TestMain for code that looks at the user's home, in tests that run in parallel and so cannot Enter.
+func Main(m *testing.M) {
+	home, err := os.MkdirTemp("", "home")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	env := environment(home, os.TempDir())
+	os.Clearenv()
+	for name, value := range env {
+		os.Setenv(name, value)
+	}
+	m.Run()
 }
 
 // Environ returns Env as exec.Cmd takes it.
@@ -142,11 +162,11 @@ func Must(t testing.TB, err error) {
 // Eventually waits until a condition holds, and ends the test if it never does.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(time.Minute)
+	began := time.Now()
 	for !holds() {
-		if time.Now().After(deadline) {
+		if time.Since(began) > time.Minute {
 			t.Fatalf("gave up waiting until %s", what)
 		}
-		time.Sleep(5 * time.Millisecond)
+		time.Sleep(min(2*time.Millisecond+time.Since(began)/4, 100*time.Millisecond)) // looking costs more than most conditions take
 	}
 }

@@ -21,23 +21,23 @@ type apiError struct {
 	final, words string // its name and text once it gives up
 }
 
-func classify(status int) apiError {
+func (s *system) classify(status int) apiError {
 	words := fmt.Sprintf("API Error: %d %s", status, scripted.FailureText(status))
 	switch {
 	case status == 401:
-		return apiError{maxRetries(), "authentication_failed", "authentication_failed", "Failed to authenticate. " + words}
+		return apiError{s.maxRetries(), "authentication_failed", "authentication_failed", "Failed to authenticate. " + words}
 	case status == 429:
-		return apiError{maxRetries(), "rate_limit", "rate_limit", "API Error: Request rejected (429) · " + scripted.FailureText(status)}
+		return apiError{s.maxRetries(), "rate_limit", "rate_limit", "API Error: Request rejected (429) · " + scripted.FailureText(status)}
 	case status == 529:
-		return apiError{min(2, maxRetries()), "overloaded", "server_error", words + "."}
+		return apiError{min(2, s.maxRetries()), "overloaded", "server_error", words + "."}
 	case status >= 500:
-		return apiError{maxRetries(), "server_error", "server_error", words + "."}
+		return apiError{s.maxRetries(), "server_error", "server_error", words + "."}
 	}
 	return apiError{final: "unknown", words: words}
 }
 
-func maxRetries() int {
-	if n, err := strconv.Atoi(os.Getenv("CLAUDE_CODE_MAX_RETRIES")); err == nil {
+func (s *system) maxRetries() int {
+	if n, err := strconv.Atoi(s.getenv("CLAUDE_CODE_MAX_RETRIES")); err == nil {
 		return n
 	}
 	return 10
@@ -46,27 +46,27 @@ func maxRetries() int {
 // request plays the failures that come before a message. It returns the
 // turn's outcome if the message never comes.
 func (t *turn) request(steps []scripted.Step) object {
-	if _, loggedIn := account(); !loggedIn {
+	if _, loggedIn := t.account(); !loggedIn {
 		return t.giveUp(apiError{final: "authentication_failed", words: "Not logged in · Please run /login"}, object{"api_error": "no_credential"})
 	}
 	for failed := 0; t.ctx.Err() == nil; failed++ {
 		status := scripted.Failure(steps, failed)
-		if switchedOn(ExpiredFile) {
+		if t.switchedOn(ExpiredFile) {
 			status = 401
 		}
-		text, _ := os.ReadFile(inHome(OutageFile)) // usually absent
+		text, _ := os.ReadFile(t.inHome(OutageFile)) // usually absent
 		if outage, model, _ := strings.Cut(string(text), " "); outage != "" && strings.Contains(t.state().model, model) {
 			status, _ = strconv.Atoi(outage)
 		}
 		if status == 0 {
 			return nil
 		}
-		e := classify(status)
+		e := t.classify(status)
 		if failed >= e.retries {
 			return t.giveUp(e, object{"api_error_status": status, "api_error_type": scripted.FailureType(status)})
 		}
 		t.emit(object{
-			"type": "system", "subtype": "api_retry", "attempt": failed + 1, "max_retries": maxRetries(),
+			"type": "system", "subtype": "api_retry", "attempt": failed + 1, "max_retries": t.maxRetries(),
 			"retry_delay_ms": retryDelay.Milliseconds(), "error_status": status, "error": e.retrying,
 		})
 		time.Sleep(retryDelay)

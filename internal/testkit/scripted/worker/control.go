@@ -22,7 +22,7 @@ type rules struct{ Allow, Ask, Deny []string }
 func (p *process) control(id string, request control) {
 	respond := func(response object) {
 		response["request_id"] = id
-		send(object{"type": "control_response", "response": response})
+		p.send(object{"type": "control_response", "response": response})
 	}
 	succeed := func(value object) { respond(object{"subtype": "success", "response": value}) }
 	fail := func(code, text string) { respond(object{"subtype": "error", "error_code": code, "error": text}) }
@@ -30,9 +30,9 @@ func (p *process) control(id string, request control) {
 	switch request.Subtype {
 	case "initialize":
 		p.locked(func() { p.hooks = request.Hooks })
-		if sources, _ := account(); !switchedOn(MuteFile) {
+		if sources, _ := p.account(); !p.switchedOn(MuteFile) {
 			succeed(object{
-				"account": sources, "pid": os.Getpid(), "claude_code_version": version(),
+				"account": sources, "pid": os.Getpid(), "claude_code_version": p.version(),
 				"current_permission_mode": p.state().mode, "hooks_applied": true,
 			})
 		}

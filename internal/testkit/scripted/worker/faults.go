@@ -29,13 +29,13 @@ func (t *turn) perform(step scripted.Step) {
 	unknown := func() { t.emit(object{"type": "scripted_unknown"}) }
 	switch step.Verb {
 	case scripted.Die:
-		fmt.Fprintln(os.Stderr, step.Text)
-		exit(step.Code)
+		fmt.Fprintln(t.stderr, step.Text)
+		t.exit(step.Code)
 	case scripted.Line:
 		const before, after = `{"type":"user","message":{"role":"user","content":[]},"tool_use_result":"`, `"}`
-		fmt.Println(before + strings.Repeat("x", max(0, step.N-len(before+after))) + after)
+		fmt.Fprintln(t.stdout, before+strings.Repeat("x", max(0, step.N-len(before+after)))+after)
 	case scripted.Junk:
-		fmt.Println("this is not JSON")
+		fmt.Fprintln(t.stdout, "this is not JSON")
 		unknown()
 	case scripted.Chatter:
 		scripted.Repeat(t.ctx, step, unknown)

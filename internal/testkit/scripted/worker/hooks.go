@@ -19,7 +19,7 @@ func (t *turn) hook(event, toolUseID string, input object) (question, bool) {
 	}
 	now := t.state()
 	maps.Copy(input, object{
-		"hook_event_name": event, "session_id": now.sessionID, "transcript_path": t.transcript(), "cwd": workingDir(), "permission_mode": now.mode,
+		"hook_event_name": event, "session_id": now.sessionID, "transcript_path": t.transcript(), "cwd": t.dir, "permission_mode": now.mode,
 	})
 	return t.host.ask(t.ctx, object{"subtype": "hook_callback", "callback_id": ids[0], "input": input, "tool_use_id": toolUseID}), true
 }

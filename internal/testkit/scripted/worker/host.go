@@ -3,12 +3,12 @@ package worker
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"sync"
 )
 
 // A host is the program at the other end of stdin and stdout.
 type host struct {
+	*system
 	gone chan struct{} // closed at the end of stdin
 
 	mu      sync.Mutex
@@ -41,10 +41,10 @@ type question struct {
 }
 
 // send writes a message. Like Claude Code, it carries on if nobody reads.
-func send(message object) {
+func (s *system) send(message object) {
 	line, err := json.Marshal(message)
 	must(err)
-	_, _ = os.Stdout.Write(append(line, '\n'))
+	_, _ = s.stdout.Write(append(line, '\n'))
 }
 
 func (h *host) ask(ctx context.Context, request object) question {
@@ -53,7 +53,7 @@ func (h *host) ask(ctx context.Context, request object) question {
 	q := question{newID(), make(chan answer, 1)}
 	if ctx.Err() == nil {
 		h.pending[q.id] = q.answer
-		send(object{"type": "control_request", "request_id": q.id, "request": request})
+		h.send(object{"type": "control_request", "request_id": q.id, "request": request})
 	}
 	return q
 }
@@ -92,7 +92,7 @@ func (h *host) withdrawAll(then func()) {
 
 func (h *host) cancel(id string) {
 	if _, ok := h.pending[id]; ok {
-		send(object{"type": "control_cancel_request", "request_id": id})
+		h.send(object{"type": "control_cancel_request", "request_id": id})
 		delete(h.pending, id)
 	}
 }

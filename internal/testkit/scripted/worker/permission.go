@@ -18,8 +18,8 @@ func (c call) text(field string) string {
 
 func (c call) readOnly() bool { return slices.Contains([]string{"Read", "Grep", "Glob"}, c.tool) }
 
-func (c call) inProject() bool {
-	relative, err := filepath.Rel(workingDir(), c.text("file_path"))
+func (c call) in(dir string) bool {
+	relative, err := filepath.Rel(dir, c.text("file_path"))
 	return c.text("file_path") == "" || err == nil && filepath.IsLocal(relative)
 }
 
@@ -78,7 +78,7 @@ func (t *turn) mustAsk(c call, hookDecision string) bool {
 	case hookDecision == "allow":
 		return false
 	case c.readOnly(), t.state().mode == "acceptEdits" && (c.tool == "Write" || c.tool == "Edit"):
-		return !c.inProject()
+		return !c.in(t.dir)
 	}
 	return true
 }

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -17,6 +15,7 @@ import (
 
 // A process is one run of claude.
 type process struct {
+	*system
 	options
 	host            host
 	prompts         chan *turn
@@ -72,10 +71,11 @@ func (c content) last() string { return c[len(c)-1] }
 func (in input) clears() bool { return in.Message.Content.last() == "/clear" && !in.ClientComposed }
 
 // serve runs prompts until stdin ends, and returns the exit code.
-func serve(o options) int {
+func (s *system) serve(o options) int {
 	p := &process{
+		system:    s,
 		options:   o,
-		host:      host{gone: make(chan struct{}), pending: map[string]chan answer{}},
+		host:      host{system: s, gone: make(chan struct{}), pending: map[string]chan answer{}},
 		prompts:   make(chan *turn, 100),
 		session:   &session{ID: cmp.Or(o.resume, newID())},
 		interrupt: func() {},
@@ -84,13 +84,13 @@ func serve(o options) int {
 	if json.Unmarshal([]byte(o.settings), &flagged) == nil { // one mistyped value drops them all
 		p.flagged = flagged.Permissions
 	}
-	if o.resume != "" && !p.session.load(o.resume) {
+	if o.resume != "" && !p.session.load(s.sessionFile(o.resume)) {
 		return p.refuseSession()
 	}
 	p.sessionMessages.Store(int64(p.session.Messages))
-	life, end := context.WithCancel(context.Background())
+	life, end := context.WithCancel(s.alive)
 	defer end()
-	p.handleSignals(end)
+	go p.handleSignals(end)
 	go p.read(life)
 	code := 0
 	for t := range p.prompts {
@@ -101,7 +101,7 @@ func serve(o options) int {
 		}
 	}
 	if p.lingering.Load() || life.Err() != nil {
-		select {} // until a signal
+		<-s.alive.Done() // until a signal
 	}
 	return code
 }
@@ -113,34 +113,35 @@ func (p *process) refuseSession() int {
 		"subtype": "error_during_execution", "is_error": true, "errors": []string{reason},
 		"startup_failure_reason": "resume_target_not_found",
 	})
-	fmt.Fprintln(os.Stderr, reason)
+	fmt.Fprintln(p.stderr, reason)
 	return 1
 }
 
 // handleSignals makes SIGTERM end the running command and the process, with no result.
 func (p *process) handleSignals(end func()) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGTERM)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	go func() {
-		for range signals {
-			if !p.lingering.Load() {
-				os.Stdout.Close()
-				end()
-				p.shells.Lock()
-				exit(128 + int(syscall.SIGTERM))
-			}
+	for {
+		select {
+		case <-p.terminate:
+		case <-p.alive.Done():
+			return
 		}
-	}()
+		if !p.lingering.Load() {
+			p.stdout.Close()
+			end()
+			p.shells.Lock()
+			defer p.shells.Unlock()
+			p.exit(128 + int(syscall.SIGTERM))
+		}
+	}
 }
 
 func (p *process) read(life context.Context) {
 	defer close(p.prompts)
 	defer close(p.host.gone)
-	for decoder := json.NewDecoder(os.Stdin); ; {
+	for decoder := json.NewDecoder(p.stdin); ; {
 		var in input
 		err := decoder.Decode(&in)
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) {
 			return
 		}
 		must(err)
@@ -194,5 +195,5 @@ func (p *process) emit(message object) {
 	if message["type"] == "assistant" {
 		p.transcribe(object{"type": "assistant", "uuid": message["uuid"]})
 	}
-	send(message)
+	p.send(message)
 }

@@ -26,10 +26,12 @@ func newID() string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
-func sessionFile(id string) string { return inHome("~/.claude/scripted/sessions/" + id + ".json") }
+func (s *system) sessionFile(id string) string {
+	return s.inHome("~/.claude/scripted/sessions/" + id + ".json")
+}
 
-func (s *session) load(id string) bool {
-	data, err := os.ReadFile(sessionFile(id))
+func (s *session) load(path string) bool {
+	data, err := os.ReadFile(path)
 	return err == nil && json.Unmarshal(data, s) == nil
 }
 
@@ -40,14 +42,14 @@ func (p *process) saveSession() {
 	}
 	data, err := json.Marshal(p.session)
 	must(err)
-	path := sessionFile(p.session.ID)
+	path := p.sessionFile(p.session.ID)
 	draft := path + "." + newID()
 	must(os.MkdirAll(filepath.Dir(path), 0o700))
 	must(os.WriteFile(draft, data, 0o600))
 	must(os.Rename(draft, path))
 }
 
-func (p *process) transcript() string { return sessionFile(p.state().sessionID) + "l" }
+func (p *process) transcript() string { return p.sessionFile(p.state().sessionID) + "l" }
 
 // transcribe adds an entry to the transcript, which here is only for the host to look at.
 func (p *process) transcribe(entry object) {

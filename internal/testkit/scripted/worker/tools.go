@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/h2c/h2c/internal/testkit/scripted"
 )
@@ -21,7 +22,7 @@ func (t *turn) useTools(blocks []scripted.Block) []scripted.Result {
 	results := make([]scripted.Result, len(blocks))
 	var readers sync.WaitGroup
 	for i, block := range blocks {
-		c := newCall(block)
+		c := t.newCall(block)
 		if c.readOnly() {
 			readers.Go(func() { results[i] = t.use(c) })
 			continue
@@ -33,11 +34,11 @@ func (t *turn) useTools(blocks []scripted.Block) []scripted.Result {
 	return results
 }
 
-func newCall(block scripted.Block) call {
+func (t *turn) newCall(block scripted.Block) call {
 	c := call{id: block.ID, tool: block.Name}
 	must(json.Unmarshal(block.Input, &c.input))
 	if path := c.text("file_path"); path != "" && !filepath.IsAbs(path) {
-		c.input["file_path"] = filepath.Join(workingDir(), path)
+		c.input["file_path"] = filepath.Join(t.dir, path)
 	}
 	return c
 }
@@ -63,6 +64,10 @@ func (t *turn) execute(c call) (text string, failed bool) {
 		return read(c.text("file_path"))
 	case "Bash":
 		return t.bash(c.text("command"))
+	case "Sleep":
+		seconds, _ := c.input["seconds"].(float64)
+		time.Sleep(time.Duration(seconds) * time.Second)
+		return "slept", false
 	case "AskUserQuestion":
 		return answers(c), false
 	}
@@ -104,7 +109,7 @@ func (t *turn) bash(command string) (string, bool) {
 	defer os.Remove(output.Name())
 	defer output.Close()
 	cmd := exec.CommandContext(t.ctx, "sh", "-c", command)
-	cmd.Stdout, cmd.Stderr = output, output
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.dir, t.env, output, output
 	inOwnSession(cmd)
 	runErr := cmd.Run()
 	written, err := os.ReadFile(output.Name())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"time"
 
@@ -67,13 +66,13 @@ func (t *turn) lifecycle(state string) {
 
 func (t *turn) announce() {
 	now := t.state()
-	sources, _ := account()
+	sources, _ := t.account()
 	if sources["apiKeySource"] == nil {
 		sources["apiKeySource"] = "none"
 	}
 	t.emit(object{
-		"type": "system", "subtype": "init", "cwd": workingDir(), "model": now.model, "permissionMode": now.mode,
-		"apiKeySource": sources["apiKeySource"], "claude_code_version": version(), "mcp_servers": []string{},
+		"type": "system", "subtype": "init", "cwd": t.dir, "model": now.model, "permissionMode": now.mode,
+		"apiKeySource": sources["apiKeySource"], "claude_code_version": t.version(), "mcp_servers": []string{},
 	})
 }
 
@@ -194,10 +193,4 @@ func (t *turn) modelUsage(messages int) object {
 		"inputTokens": messages * scripted.InputTokens, "outputTokens": messages * scripted.OutputTokens,
 		"cacheReadInputTokens": 0, "cacheCreationInputTokens": 0, "costUSD": float64(messages) * Cost,
 	}}
-}
-
-func workingDir() string {
-	dir, err := os.Getwd()
-	must(err)
-	return dir
 }

@@ -2,17 +2,18 @@
 // Go. It speaks stream-json and does what the prompt's directives say (see
 // package scripted). A test in e2e holds it to the real one.
 //
-// It performs Write, Read, Bash and AskUserQuestion, and only asks about other
-// tools. It lists permission rules but does not apply them, asks about every
+// It performs Write, Read, Bash, AskUserQuestion and a Sleep of its own, and only asks
+// about other tools. It lists permission rules but does not apply them, asks about every
 // Bash command, reads no settings file, and retries without the long waits.
 package worker
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -62,17 +63,29 @@ func Main() {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") != "claude" {
 		return
 	}
-	o, err := parseOptions(os.Args[1:])
+	dir, err := os.Getwd()
 	must(err)
-	if o.version {
-		fmt.Println(version(), "(Claude Code)")
-		exit(0)
+	s := &system{
+		dir: dir, env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
+		terminate: make(chan os.Signal, 1), alive: context.Background(), exit: exit,
 	}
-	exit(serve(o))
+	signal.Notify(s.terminate, syscall.SIGTERM)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	s.run(os.Args[1:])
+}
+
+func (s *system) run(args []string) {
+	o, err := parseOptions(args)
+	must(err)
+	if o.askVersion {
+		fmt.Fprintln(s.stdout, s.version(), "(Claude Code)")
+		s.exit(0)
+	}
+	s.exit(s.serve(o))
 }
 
 type options struct {
-	version, forgetful                    bool
+	askVersion, forgetful                 bool
 	resume, model, mode, settings, allows string
 	maxTurns                              int
 	maxBudget                             float64
@@ -81,7 +94,7 @@ type options struct {
 func parseOptions(args []string) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("claude", flag.ContinueOnError)
-	flags.BoolVar(&o.version, "version", false, "")
+	flags.BoolVar(&o.askVersion, "version", false, "")
 	flags.BoolVar(&o.forgetful, "no-session-persistence", false, "")
 	flags.StringVar(&o.resume, "resume", "", "")
 	flags.StringVar(&o.model, "model", defaultModel, "")
@@ -107,33 +120,6 @@ func parseOptions(args []string) (options, error) {
 		return o, fmt.Errorf("the stand-in for claude has no command %q", flags.Arg(0))
 	}
 	return o, nil
-}
-
-func inHome(name string) string {
-	home, err := os.UserHomeDir()
-	must(err)
-	return filepath.Join(home, strings.TrimPrefix(name, "~/"))
-}
-
-func switchedOn(name string) bool {
-	_, err := os.Stat(inHome(name))
-	return err == nil
-}
-
-func version() string {
-	text, _ := os.ReadFile(inHome(VersionFile)) // usually absent
-	return cmp.Or(strings.TrimSpace(string(text)), Version)
-}
-
-// account says which credentials the environment holds.
-func account() (sources object, loggedIn bool) {
-	sources = object{"tokenSource": "none", "apiProvider": "firstParty"}
-	for name, field := range map[string]string{"ANTHROPIC_API_KEY": "apiKeySource", "CLAUDE_CODE_OAUTH_TOKEN": "tokenSource"} {
-		if os.Getenv(name) != "" && !switchedOn(LoggedOutFile) {
-			sources[field], loggedIn = name, true
-		}
-	}
-	return sources, loggedIn
 }
 
 func must(err error) {
