@@ -6,20 +6,19 @@ import { openCommand, signIn } from "./net/signin.js";
 import { el } from "./ui/dom.js";
 import { button, emptyState, explain } from "./ui/form.js";
 import { forgetAll } from "./ui/keep.js";
+import { successiveSignals } from "./ui/pace.js";
 import { namesAView, takeCode } from "./ui/route.js";
 import { shell } from "./views/shell.js";
 import { signInView } from "./views/signin.js";
 
 const app = /** @type {HTMLElement} */ (document.getElementById("app"));
-let showing = new AbortController();
+const nextSignal = successiveSignals();
 
 /** @param {(signal: AbortSignal) => HTMLElement} page */
 function display(page) {
-  showing.abort();
-  showing = new AbortController();
   document.title = "h2c";
   try {
-    app.replaceChildren(page(showing.signal));
+    app.replaceChildren(page(nextSignal()));
   } catch (error) {
     // Such as in a browser that is set to keep no site data.
     app.replaceChildren(emptyState("The console can’t start", explain(error)));

@@ -46,6 +46,11 @@ export class Inbox extends EventTarget {
     return this.overview.scopes.includes(scope);
   }
 
+  /** The projects of a hub's nodes. */
+  get projects() {
+    return [...new Set(this.nodes.flatMap(({ projects }) => projects))].sort();
+  }
+
   /** Returns the nodes that could take a task. @param {{ project?: string, node?: string, label?: string }} route */
   nodesFor({ project = "", node, label }) {
     return this.nodes.filter(
@@ -56,7 +61,7 @@ export class Inbox extends EventTarget {
 
   /**
    * Runs load now and after each change that anyone can see, one run at a time.
-   * @param {() => Promise<void>} load
+   * @param {(signal: AbortSignal) => Promise<void>} load
    * @param {(error: unknown) => void} onError
    * @param {AbortSignal} signal
    */
@@ -68,7 +73,7 @@ export class Inbox extends EventTarget {
     while (!signal.aborted) {
       nudge = Promise.withResolvers();
       try {
-        await load();
+        await load(signal);
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof Unreachable) setTimeout(onChange, 1000);

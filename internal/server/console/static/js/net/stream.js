@@ -2,7 +2,7 @@
 
 import { createParser } from "../libraries.js";
 import { breathe, sleep } from "../ui/pace.js";
-import { Refusal, request, Unreachable } from "./api.js";
+import { get, Refusal, request, Unreachable } from "./api.js";
 import { leading, untilAttentionMoves } from "./attention.js";
 
 /** @import { EventSourceMessage } from "../libraries.js" */
@@ -74,18 +74,19 @@ export async function keepConnecting(connect, signal, onUnreachable) {
 }
 
 /**
- * Returns what load does, once it has got through. It never returns after the signal has aborted.
+ * Is get, tried until it gets through. It never returns after the signal has aborted.
  * @template T
- * @param {(signal: AbortSignal) => Promise<T>} load
+ * @param {string} path
+ * @param {Query} query
  * @param {AbortSignal} signal
  * @param {(error: unknown) => void} [onUnreachable]
  * @returns {Promise<T>}
  */
-export function patiently(load, signal, onUnreachable) {
+export function getPatiently(path, query, signal, onUnreachable) {
   return new Promise((resolve, reject) => {
     /** @param {AbortSignal} attempt */
     const connect = async (attempt) => {
-      const result = await load(attempt);
+      const result = await get(path, query, attempt);
       if (!signal.aborted) resolve(result);
       return true;
     };

@@ -1,7 +1,7 @@
 // Reading tasks: their conversations, outcomes, logs and patches.
 
 import { get } from "./api.js";
-import { events, keepConnecting, patiently } from "./stream.js";
+import { events, getPatiently, keepConnecting } from "./stream.js";
 
 /** @import { Task, TaskDiffResult, TaskListResult, TaskOutputResult, TaskTextResult } from "../inbox.js" */
 /** @import { TaskEvent } from "../types.js" */
@@ -51,8 +51,9 @@ export class Outcomes {
     if (!hasEnded(task)) return task;
     const known = this.#known.get(task.id);
     if (!known || (task.failure === "lost" && !known.late)) {
-      const { changes, late } = await fetchOutput(task.id, 1, signal);
-      this.#known.set(task.id, { changes, late });
+      /** @type {TaskOutputResult} */
+      const output = await get("v1/task/output", { task_id: task.id, max_chars: 1 }, signal);
+      this.#known.set(task.id, { changes: output.task.changes, late: output.task.late });
     }
     return { ...task, ...this.#known.get(task.id) };
   }
@@ -63,17 +64,10 @@ export class Outcomes {
   }
 }
 
-/** @param {string} id @param {number} maxChars 0 for all @param {AbortSignal} signal */
-export async function fetchOutput(id, maxChars, signal) {
-  /** @type {TaskOutputResult} */
-  const { task } = await get("v1/task/output", { task_id: id, max_chars: maxChars }, signal);
-  return task;
-}
-
 /** @param {string} id @param {"prompt" | "late" | "output"} part @param {AbortSignal} signal */
 export async function taskText(id, part, signal) {
   /** @type {TaskTextResult} */
-  const { text } = await patiently((attempt) => get("v1/task/text", { task_id: id, part }, attempt), signal);
+  const { text } = await getPatiently("v1/task/text", { task_id: id, part }, signal);
   return text;
 }
 
@@ -156,7 +150,7 @@ export async function* patchFiles(id, whole, signal, onDelay) {
   while (offset !== undefined) {
     const query = { task_id: id, offset, max_chars: longestFile / 2, ...(whole && { whole }) };
     /** @type {TaskDiffResult} */
-    const page = await patiently((attempt) => get("v1/task/diff", query, attempt), signal, onDelay);
+    const page = await getPatiently("v1/task/diff", query, signal, onDelay);
     const files = (unfinished + page.patch).split(/(?<=\n)(?=diff --git )/);
     unfinished = files.pop() ?? "";
     yield* files;

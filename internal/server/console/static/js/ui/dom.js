@@ -20,6 +20,12 @@ export function el(tag, attributes = {}, ...children) {
   return element;
 }
 
+/** A list of names and their values. @param {string} kind its class @param {Child[][]} pairs */
+export function definitions(kind, pairs) {
+  const entries = pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)));
+  return el("dl", { class: kind }, entries);
+}
+
 /**
  * Replaces an element's children, but keeps those that look the same, and with them the focus and the selection.
  * It is for content without listeners, which the comparison cannot see.

@@ -79,18 +79,20 @@ export function clearNodeProblems() {
  * @param {string} [blank] what to call choosing none
  */
 export function offer(select, values, blank, chosen = select.value) {
-  const options = [...new Set([...values, chosen])].filter(Boolean).map((value) => el("option", { value }, value));
-  update(select, blank && el("option", { value: "" }, blank), options);
+  const options = [...new Set([...values, chosen])].filter(Boolean).map((value) => option(value, value));
+  update(select, blank && option("", blank), options);
   if (chosen || blank) select.value = chosen;
 }
 
-/** @param {Attributes} attributes @param {[value: string, label: string][]} options */
-export function selectOf(attributes, options) {
-  return el(
-    "select",
-    attributes,
-    options.map(([value, label]) => el("option", { value }, label)),
-  );
+/** @param {string} value @param {string} label */
+export function option(value, label) {
+  return el("option", { value }, label);
+}
+
+/** @param {Attributes} attributes @param {Record<string, string>} labels by value */
+export function selectOf(attributes, labels) {
+  const options = Object.entries(labels).map(([value, label]) => option(value, label));
+  return el("select", attributes, options);
 }
 
 /** For text that a phone's keyboard must not improve. */

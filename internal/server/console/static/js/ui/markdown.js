@@ -2,7 +2,7 @@
 
 import { MarkdownIt } from "../libraries.js";
 import { el } from "./dom.js";
-import { exact } from "./text.js";
+import { code, codeBlock, exact } from "./text.js";
 
 /** @import { Token } from "../libraries.js" */
 /** @typedef {(text: string) => Node | string} ShowText */
@@ -67,10 +67,10 @@ function leaf(token, show) {
     case "inline":
       return build(token.children ?? [], show);
     case "code_inline":
-      return el("code", {}, exact(token.content));
+      return code(token.content);
     case "fence":
     case "code_block":
-      return el("pre", { class: "code" }, exact(token.content));
+      return codeBlock(token.content);
     case "image": {
       // Loading it would tell its host whatever Claude was talked into putting in the address.
       const stand = link(String(token.attrGet("src")));

@@ -34,3 +34,16 @@ export function sleep(milliseconds, signal) {
     signal.addEventListener("abort", wake);
   });
 }
+
+/**
+ * Returns a source of signals, each of which aborts when the next is taken.
+ * @param {AbortSignal[]} within which abort them all
+ */
+export function successiveSignals(...within) {
+  let latest = new AbortController();
+  return () => {
+    latest.abort();
+    latest = new AbortController();
+    return AbortSignal.any([...within, latest.signal]);
+  };
+}

@@ -52,7 +52,7 @@ export function go(link, inPlace) {
 
 /**
  * Sets the list's state, and leaves the main pane as it is.
- * @param {[string, string][]} state
+ * @param {string[][]} state
  * @param {boolean} [inPlace]
  */
 export function setList(state, inPlace) {

@@ -3,38 +3,31 @@
 import { localTime } from "./format.js";
 
 /** @import { Isolation, Mode } from "../inbox.js" */
-/** @typedef {{ value: string, label: string, detail: string, scope?: "approve" }} Option */
+/** @typedef {{ label: string, detail: string, scope?: "approve" }} Option */
 
-/** @param {Record<string, Omit<Option, "value">>} byValue @returns {Option[]} */
-function optionsOf(byValue) {
-  return Object.entries(byValue).map(([value, words]) => ({ value, ...words }));
-}
+/** @type {Record<Mode, Option>} */
+export const modes = {
+  approve: { label: "Ask me", detail: "For whatever Claude Code would ask a person." },
+  approve_all: { label: "Ask every time", detail: "For every tool call, even reading a file." },
+  accept_edits: { label: "Accept edits", detail: "Edits in the project go through.", scope: "approve" },
+  read_only: { label: "Read only", detail: "Only reading and searching the project." },
+  bypass: {
+    label: "Allow everything",
+    detail: "Any command runs. Only your ask rules and the gravest commands are asked.",
+    scope: "approve",
+  },
+};
 
-export const modes = optionsOf(
-  /** @satisfies {Record<Mode, Omit<Option, "value">>} */ ({
-    approve: { label: "Ask me", detail: "For whatever Claude Code would ask a person." },
-    approve_all: { label: "Ask every time", detail: "For every tool call, even reading a file." },
-    accept_edits: { label: "Accept edits", detail: "Edits in the project go through.", scope: "approve" },
-    read_only: { label: "Read only", detail: "Only reading and searching the project." },
-    bypass: {
-      label: "Allow everything",
-      detail: "Any command runs. Only your ask rules and the gravest commands are asked.",
-      scope: "approve",
-    },
-  }),
-);
+/** @type {Record<Isolation, Option>} */
+export const isolations = {
+  none: { label: "Checkout", detail: "Has it to itself; other tasks wait." },
+  shared: { label: "Shared checkout", detail: "Runs beside other shared tasks." },
+  worktree: { label: "Worktree", detail: "Gets its own branch, from HEAD." },
+};
 
-export const isolations = optionsOf(
-  /** @satisfies {Record<Isolation, Omit<Option, "value">>} */ ({
-    none: { label: "Checkout", detail: "Has it to itself; other tasks wait." },
-    shared: { label: "Shared checkout", detail: "Runs beside other shared tasks." },
-    worktree: { label: "Worktree", detail: "Gets its own branch, from HEAD." },
-  }),
-);
-
-/** @param {Option[]} options @param {string} value */
+/** @param {Record<string, Option>} options @param {string} value */
 export function labelOf(options, value) {
-  return options.find((option) => option.value === value)?.label ?? value;
+  return options[value]?.label ?? value;
 }
 
 /**

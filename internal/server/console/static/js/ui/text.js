@@ -96,6 +96,11 @@ function inPieces(text, pattern) {
 }
 
 /** @param {string} text */
+export function code(text) {
+  return el("code", {}, exact(text));
+}
+
+/** @param {string} text */
 export function codeBlock(text) {
   return el("pre", { class: "code" }, exact(text));
 }

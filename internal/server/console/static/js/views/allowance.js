@@ -12,11 +12,9 @@ import { modes } from "../ui/terms.js";
 export function allowance(inbox, route) {
   const owners = inbox.overview.hub ? inbox.nodesFor(route) : [inbox.overview];
   const caps = owners.flatMap((owner) => owner.caps ?? []);
-  const allowed = modes.filter(
-    ({ value, scope }) =>
-      (!scope || inbox.may(scope)) && caps.every((each) => each.permission_modes.some((mode) => mode === value)),
-  );
-  const trusted = allowed.some(({ value }) => value === "bypass");
+  const inScope = Object.entries(modes).flatMap(([mode, { scope }]) => (!scope || inbox.may(scope) ? mode : []));
+  const allowed = common([inScope, ...caps.map(({ permission_modes }) => permission_modes)]);
+  const trusted = allowed.includes("bypass");
   const modelLists = caps.map(({ models }) => models).filter((models) => models.length > 0);
   return {
     modes: allowed,
@@ -35,8 +33,7 @@ export function allowance(inbox, route) {
 export function mayDirect(inbox, task) {
   const { modes, trusted, checks } = allowance(inbox, task);
   const mayCheck = !task.check || (checks?.includes(task.check.command.trim()) ?? true);
-  const mayMode = modes.some(({ value }) => value === task.permission_mode);
-  return inbox.may("submit") && mayMode && mayCheck && (trusted || !task.allow?.length);
+  return inbox.may("submit") && modes.includes(task.permission_mode) && mayCheck && (trusted || !task.allow?.length);
 }
 
 /** @param {string[][]} lists */

@@ -1,14 +1,15 @@
 // A request that waits for an answer: what will happen, and the ways to say yes or no.
 
-import { get, post, refusedAs } from "../net/api.js";
-import { patiently } from "../net/stream.js";
+import { post, refusedAs } from "../net/api.js";
+import { getPatiently } from "../net/stream.js";
 import { el, update } from "../ui/dom.js";
-import { actions, button, field, form, note, selectOf, submit } from "../ui/form.js";
+import { actions, button, field, form, note, option, selectOf, submit } from "../ui/form.js";
 import { clock } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { forgetAll, keep, keepEntries, recall } from "../ui/keep.js";
 import { sleep } from "../ui/pace.js";
-import { exact } from "../ui/text.js";
+import { labelOf, modes } from "../ui/terms.js";
+import { code, exact } from "../ui/text.js";
 import { inputEditor } from "./editor.js";
 import { changesAFile, inputView } from "./input.js";
 import { questionnaire, questionsOf } from "./question.js";
@@ -58,7 +59,7 @@ class Answering {
   #step = el("div");
   element = el("div", { class: "stack" }, this.#input, this.#step);
   #first;
-  #mode = selectOf({ name: "then" }, [["", "The task’s own"]]);
+  #mode = selectOf({ name: "then" }, { "": "The task’s own" });
   /** @type {Preview | undefined} */
   #preview;
   /** Whether the card shows the caller's input in place of Claude's. */
@@ -92,13 +93,10 @@ class Answering {
     };
     this.#input.append(note("Reading the file…"));
     this.#step.hidden = true;
-    const loaded = patiently((attempt) => get("v1/task/preview", { task_id, request_id }, attempt), signal).then(
-      (preview) => {
-        this.#preview = preview;
-        show();
-      },
-      show,
-    );
+    const loaded = getPatiently("v1/task/preview", { task_id, request_id }, signal).then((preview) => {
+      this.#preview = preview;
+      show();
+    }, show);
     await Promise.race([loaded, sleep(previewPatience, signal)]);
     if (this.#step.hidden && !signal.aborted) show();
   }
@@ -112,13 +110,13 @@ class Answering {
   }
 
   /** @param {Allowance} allowed */
-  #allowing({ modes, trusted }) {
+  #allowing(allowed) {
     const { tool_name, input, rules = [] } = this.#request;
     const change = Object.keys(input).length > 0 && button("Change…", () => this.#goTo(this.#changing()));
     const buttons = actions(submit("Allow"), change, this.#denyButton());
 
-    const later = modes.filter(({ value }) => value !== "read_only");
-    this.#mode.append(...later.map(({ value, label }) => el("option", { value }, label)));
+    const later = allowed.modes.filter((mode) => mode !== "read_only");
+    this.#mode.append(...later.map((mode) => option(mode, labelOf(modes, mode))));
     const afterPlan = tool_name === "ExitPlanMode" && field("Permissions from then on", this.#mode);
     const allow = () => this.#send(this.#yes());
 
@@ -126,10 +124,10 @@ class Answering {
       { class: "always" },
       () => this.#send({ behavior: "allow", always: rules }),
       submit("Always, for this task", ""),
-      rules.map((rule) => el("code", {}, exact(rule))),
+      rules.map((rule) => code(rule)),
     );
     const once = keepEntries(this.#name("mode"), form({ class: "stack" }, allow, afterPlan, buttons));
-    return el("div", { class: "stack" }, once, trusted && rules.length > 0 && always);
+    return el("div", { class: "stack" }, once, allowed.trusted && rules.length > 0 && always);
   }
 
   /** @returns {Answer} */

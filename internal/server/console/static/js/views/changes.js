@@ -1,10 +1,11 @@
 // What a conversation changed: in one turn, or on its whole branch.
 
-import { patiently } from "../net/stream.js";
-import { fetchOutput, hasEnded, patchFiles } from "../net/tasks.js";
+import { getPatiently } from "../net/stream.js";
+import { hasEnded, patchFiles } from "../net/tasks.js";
 import { el, update } from "../ui/dom.js";
-import { emptyState, explain, note } from "../ui/form.js";
+import { emptyState, explain, note, option } from "../ui/form.js";
 import { count } from "../ui/format.js";
+import { successiveSignals } from "../ui/pace.js";
 import { go, taskLink } from "../ui/route.js";
 import { reveal } from "../ui/text.js";
 import { FileList } from "./files.js";
@@ -12,7 +13,7 @@ import { scroller } from "./pane.js";
 import { shellRun } from "./shellrun.js";
 import { WorktreePanel } from "./worktree.js";
 
-/** @import { Task } from "../inbox.js" */
+/** @import { Task, TaskOutputResult } from "../inbox.js" */
 /** @import { Inbox } from "../net/inbox.js" */
 
 /** Whether this tab has anything to say of a task. @param {Task} task */
@@ -21,17 +22,16 @@ export function hasChanges(task) {
 }
 
 export class Changes {
-  #signal;
+  #nextSignal;
   #worktree;
   #scope = el("select", { "aria-label": "Changes of" });
   #body = el("div");
   #linked = "";
   #shown = "";
-  #leave = new AbortController();
 
   /** @param {Inbox} inbox @param {AbortSignal} signal */
   constructor(inbox, signal) {
-    this.#signal = signal;
+    this.#nextSignal = successiveSignals(signal);
     this.#worktree = new WorktreePanel(inbox);
     this.element = scroller(
       "Changes",
@@ -60,10 +60,9 @@ export class Changes {
     this.#worktree.show(last, ended.length < turns.length);
 
     const options = turns.map(
-      (turn, i) =>
-        (turn === task || hasChanges(turn)) && el("option", { value: turn.id }, `Turn ${i + 1}: ${turn.title}`),
+      (turn, i) => (turn === task || hasChanges(turn)) && option(turn.id, `Turn ${i + 1}: ${turn.title}`),
     );
-    update(this.#scope, branch && el("option", { value: "" }, "The whole branch"), options);
+    update(this.#scope, branch && option("", "The whole branch"), options);
     this.#scope.value = whole ? "" : task.id;
     this.#scope.hidden = this.#scope.length < 2;
 
@@ -72,11 +71,9 @@ export class Changes {
     const wanted = [task.id, whole, Boolean(task.late)].join();
     if (wanted === this.#shown) return;
     this.#shown = wanted;
-    this.#leave.abort();
-    this.#leave = new AbortController();
     const body = el("div");
     this.#body.replaceChildren(body);
-    draw(body, task, whole, checked, AbortSignal.any([this.#signal, this.#leave.signal]));
+    draw(body, task, whole, checked, this.#nextSignal());
   }
 }
 
@@ -92,7 +89,9 @@ async function draw(body, task, whole, checked, signal) {
   const onDelay = (/** @type {unknown} */ error) => update(remarks, reveal(explain(error)));
   body.append(remarks);
   try {
-    const { changes, check } = await patiently((attempt) => fetchOutput(checked.id, 0, attempt), signal, onDelay);
+    /** @type {TaskOutputResult} */
+    const output = await getPatiently("v1/task/output", { task_id: checked.id, max_chars: 0 }, signal, onDelay);
+    const { changes, check } = output.task;
     if (check) body.prepend(shellRun({ ...check, purpose: "check" }, check.attempts));
     if (check && checked !== task) body.prepend(note("Later turns ran no check."));
 

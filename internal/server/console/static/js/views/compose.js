@@ -38,7 +38,7 @@ export function newTaskView(inbox, signal) {
     start,
     el("div", {}, field("What should Claude do?", draft.text), draft.attachments.element, draft.attachments.button),
     place ? place.element : null,
-    el("div", { class: "settings" }, permissions.element, isolation.element),
+    el("div", { class: "columns settings" }, permissions.element, isolation.element),
     more.element,
     actions(submit("Start task")),
   );
@@ -51,14 +51,14 @@ export function newTaskView(inbox, signal) {
   };
   draft.watch(element).addEventListener("change", narrow);
   inbox.addEventListener("change", narrow, { signal });
-  isolation.offer(isolations, draft.fields.isolation);
+  isolation.offer(Object.keys(isolations), draft.fields.isolation);
   narrow();
   return { element: simplePane("New task", element) };
 }
 
-/** @param {string} legend @param {string} name @param {Option[]} options */
+/** @param {string} legend @param {string} name @param {Record<string, Option>} options */
 function radios(legend, name, options) {
-  const choices = options.map(({ value, label, detail }) => {
+  const choices = Object.entries(options).map(([value, { label, detail }]) => {
     const input = el("input", { type: "radio", name, value, required: true });
     return { value, input, element: choice(input, label, detail) };
   });
@@ -67,14 +67,11 @@ function radios(legend, name, options) {
     element: el("fieldset", {}, el("legend", {}, legend), list),
     /**
      * If what was chosen is not among them, none is chosen, and the form cannot be sent. Bypass is never a default.
-     * @param {Option[]} allowed
+     * @param {string[]} allowed
      */
-    offer(allowed, chosen = allowed.find(({ value }) => value !== "bypass")?.value) {
-      const offered = choices.filter(({ value }) => allowed.some((option) => option.value === value));
-      arrange(
-        list,
-        offered.map(({ element }) => element),
-      );
+    offer(allowed, chosen = allowed.find((value) => value !== "bypass")) {
+      const offered = choices.filter(({ value }) => allowed.includes(value)).map(({ element }) => element);
+      arrange(list, offered);
       for (const { value, input } of choices) input.checked = value === chosen;
     },
   };

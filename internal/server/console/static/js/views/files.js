@@ -5,7 +5,7 @@ import { longestFile } from "../net/tasks.js";
 import { drawHunks, lineCounts, parseHunks } from "../ui/diff.js";
 import { el } from "../ui/dom.js";
 import { breathe } from "../ui/pace.js";
-import { exact } from "../ui/text.js";
+import { code } from "../ui/text.js";
 
 /** @import { FileChange } from "../inbox.js" */
 
@@ -95,7 +95,7 @@ export class FileList {
     const heading = el(
       "summary",
       { class: "file-name" },
-      el("code", {}, exact(path)),
+      code(path),
       el("small", {}, remarks.filter(Boolean).join(", ")),
       lineCounts(additions, deletions),
     );

@@ -1,7 +1,7 @@
 // The controls that narrow the task list. Their state is the address.
 
 import { el, update } from "../ui/dom.js";
-import { offer, selectOf } from "../ui/form.js";
+import { offer, option, selectOf } from "../ui/form.js";
 import { number } from "../ui/format.js";
 import { route, setList } from "../ui/route.js";
 import { periods, startOf, statuses } from "./words.js";
@@ -20,8 +20,9 @@ export function filterQuery() {
 export function filters(inbox, signal) {
   const words = { placeholder: "Search", "aria-label": "Search", maxlength: 1000, autocomplete: "off" };
   const search = el("input", { type: "search", ...words });
-  const status = selectOf({ class: "quiet", "aria-label": "Status" }, Object.entries({ "": "All", ...statuses }));
-  const days = selectOf({ class: "quiet", "aria-label": "Time" }, [["", "Any time"], ...periods]);
+  const status = selectOf({ class: "quiet", "aria-label": "Status" }, { "": "All", ...statuses });
+  const days = selectOf({ class: "quiet", "aria-label": "Time" }, periods);
+  days.prepend(option("", "Any time"));
   const project = el("select", { class: "quiet", "aria-label": "Of project", hidden: !inbox.overview.hub });
   const controls = Object.entries({ search, status, days, project });
 
@@ -30,10 +31,8 @@ export function filters(inbox, signal) {
   const apply = (inPlace) => {
     clearTimeout(typing);
     typing = 0;
-    setList(
-      controls.map(([name, control]) => [name, control.value]),
-      inPlace,
-    );
+    const state = controls.map(([name, control]) => [name, control.value]);
+    setList(state, inPlace);
   };
   search.addEventListener("input", () => {
     clearTimeout(typing);
@@ -43,8 +42,7 @@ export function filters(inbox, signal) {
 
   const show = () => {
     const place = route();
-    const projects = inbox.nodes.flatMap(({ projects }) => projects).sort();
-    offer(project, projects, "All projects", place.get("project") ?? "");
+    offer(project, inbox.projects, "All projects", place.get("project") ?? "");
     // The counts are of all tasks, so they would not be true beside another filter.
     showCounts(status, ["search", "days", "project"].some((name) => place.has(name)) ? undefined : inbox);
   };
@@ -62,8 +60,8 @@ export function filters(inbox, signal) {
 function showCounts(select, inbox) {
   const counts = inbox?.overview.counts;
   const all = Object.values(counts ?? {}).reduce((sum, n) => sum + n, 0);
-  for (const option of select.options) {
-    const label = statuses[/** @type {Status} */ (option.value)] ?? "All";
-    update(option, counts ? `${label} · ${number(option.value ? (counts[option.value] ?? 0) : all)}` : label);
+  for (const each of select.options) {
+    const label = statuses[/** @type {Status} */ (each.value)] ?? "All";
+    update(each, counts ? `${label} · ${number(each.value ? (counts[each.value] ?? 0) : all)}` : label);
   }
 }

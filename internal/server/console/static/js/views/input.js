@@ -1,10 +1,10 @@
 // What a tool call will do. Fields that have a natural form get it, and every other field is listed.
 
 import { allRows, compare, parseHunks } from "../ui/diff.js";
-import { el } from "../ui/dom.js";
+import { definitions, el } from "../ui/dom.js";
 import { note } from "../ui/form.js";
 import { Prose } from "../ui/prose.js";
-import { codeBlock, exact, reveal } from "../ui/text.js";
+import { code, codeBlock, exact, reveal } from "../ui/text.js";
 
 /** @import { TaskPreviewResult as Preview } from "../inbox.js" */
 /** @import { Input } from "../types.js" */
@@ -35,14 +35,14 @@ export function inputView(tool, input, preview) {
   const others = Object.entries(input).filter(
     ([name, value]) => !form?.fields.includes(name) && !isDefault(name, value),
   );
-  const entries = others.flatMap(([name, value]) => [el("dt", {}, exact(name)), el("dd", {}, exact(asText(value)))]);
+  const pairs = others.map(([name, value]) => [exact(name), exact(asText(value))]);
   return el(
     "div",
     { class: "stack input" },
     form && (preview ? previewed(input, preview) : form.draw(...form.fields.map((name) => String(input[name])))),
     preview?.note && note(preview.note),
     tool === "ExitPlanMode" && !input.plan && note("The plan is what Claude wrote above."),
-    entries.length > 0 && el("dl", {}, entries),
+    pairs.length > 0 && definitions("others", pairs),
   );
 }
 
@@ -82,7 +82,7 @@ function write(path, content) {
 
 /** @param {string} path @param {string} remark @param {HTMLElement} diff */
 function file(path, remark, diff) {
-  const heading = el("div", { class: "file-name" }, el("code", {}, exact(path)), remark && el("small", {}, remark));
+  const heading = el("div", { class: "file-name" }, code(path), remark && el("small", {}, remark));
   return el("div", { class: "file" }, heading, diff);
 }
 

@@ -20,7 +20,7 @@ export function lateResult(id, late, signal) {
     clock("ago", late.ended),
   );
   const prose = new Prose();
-  const element = el("div", { class: "late" }, heading, prose.element);
+  const element = el("div", { class: "late card" }, heading, prose.element);
   taskText(id, "late", signal).then(
     (text) => prose.append(text),
     (error) => element.append(problem(explain(error))),

@@ -4,6 +4,7 @@ import { get } from "../net/api.js";
 import { Outcomes } from "../net/tasks.js";
 import { arrange, el, update } from "../ui/dom.js";
 import { button, emptyState, explain, problem } from "../ui/form.js";
+import { successiveSignals } from "../ui/pace.js";
 import { partOfRoute, route, setList, taskLink } from "../ui/route.js";
 import { filterQuery, filters } from "./filters.js";
 import { reportLink } from "./report.js";
@@ -31,7 +32,7 @@ export function taskList(inbox, signal) {
   let nextCursor = null;
   /** @type {string | undefined} */
   let shown;
-  let page = new AbortController();
+  const nextSignal = successiveSignals(signal);
 
   /** @param {AbortSignal} current */
   async function load(current) {
@@ -71,14 +72,7 @@ export function taskList(inbox, signal) {
     if (String(partOfRoute(true)) === shown) return;
     shown = String(partOfRoute(true));
     nextCursor = null;
-    page.abort();
-    page = new AbortController();
-    const current = AbortSignal.any([signal, page.signal]);
-    inbox.keepFresh(
-      () => load(current),
-      (error) => update(note, problem(explain(error))),
-      current,
-    );
+    inbox.keepFresh(load, (error) => update(note, problem(explain(error))), nextSignal());
   }
 
   addEventListener("hashchange", followAddress, { signal });

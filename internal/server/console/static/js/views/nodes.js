@@ -2,8 +2,8 @@
 
 import { fetchNodes } from "../net/inbox.js";
 import { keepConnecting } from "../net/stream.js";
-import { el, update } from "../ui/dom.js";
-import { emptyState, explain, field, offer, problem } from "../ui/form.js";
+import { definitions, el, update } from "../ui/dom.js";
+import { emptyState, explain, field, note, offer, problem } from "../ui/form.js";
 import { clock } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { reveal } from "../ui/text.js";
@@ -35,21 +35,14 @@ function card(node) {
     Load: `${node.running} of ${node.slots} running`,
     "Last contact": clock("ago", node.last_contact),
   };
-  const entries = Object.entries(facts).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)));
   const status = node.online ? "done" : "failed";
-  const state = el(
-    "span",
-    { class: "status", "data-status": status },
-    icon(status),
-    node.online ? "Online" : "Offline",
-  );
   return el(
     "div",
-    { class: "node" },
+    { class: "node card" },
     el("h2", {}, reveal(node.name)),
-    state,
-    el("dl", {}, entries),
-    node.paused && el("p", { class: "note" }, reveal(explain(node.paused))),
+    el("span", { class: "status", "data-status": status }, icon(status), node.online ? "Online" : "Offline"),
+    definitions("columns", Object.entries(facts)),
+    node.paused && note(reveal(explain(node.paused))),
   );
 }
 
@@ -71,8 +64,7 @@ export function routing(inbox, chosen) {
 
   /** Offers what the hub's nodes and the other fields leave possible. */
   const narrow = () => {
-    const projects = inbox.nodes.flatMap(({ projects }) => projects).sort();
-    offer(project, projects, new Set(projects).size === 1 ? undefined : "Choose…");
+    offer(project, inbox.projects, inbox.projects.length === 1 ? undefined : "Choose…");
     const names = inbox.nodesFor({ project: project.value }).map(({ name }) => name);
     offer(node, names, "Any");
     const labels = inbox.nodesFor({ project: project.value, node: node.value }).flatMap(({ labels }) => labels);
@@ -80,5 +72,5 @@ export function routing(inbox, chosen) {
     update(trouble, inbox.nodes.length === 0 && problem("No node has joined this hub yet."));
   };
   const fields = [field("Project", project), field("Node", node), field("Label", label)];
-  return { narrow, element: el("div", { class: "stack" }, el("div", { class: "fields" }, fields), trouble) };
+  return { narrow, element: el("div", { class: "stack" }, el("div", { class: "columns" }, fields), trouble) };
 }

@@ -31,7 +31,7 @@ export class MoreOptions {
     this.#draft = draft;
     this.#signal = signal;
     const { plan, command, model, effort, check } = draft.fields;
-    const effortList = selectOf({ name: "effort" }, Object.entries({ "": "Default", ...efforts }));
+    const effortList = selectOf({ name: "effort" }, { "": "Default", ...efforts });
     effortList.value = effort ?? "";
     offer(this.#command, [], "None", command);
     this.#plan.checked = Boolean(plan);
@@ -50,7 +50,7 @@ export class MoreOptions {
         "div",
         { class: "stack" },
         el("div", { class: "choices" }, choice(this.#plan, "Plan first", "Nothing changes until you approve a plan.")),
-        el("div", { class: "fields" }, commandField, this.#model.element, field("Effort", effortList)),
+        el("div", { class: "columns" }, commandField, this.#model.element, field("Effort", effortList)),
         this.#check.element,
       ),
     );

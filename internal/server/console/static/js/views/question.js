@@ -1,6 +1,6 @@
 // Claude's questions (AskUserQuestion), as a form.
 
-import { el } from "../ui/dom.js";
+import { definitions, el } from "../ui/dom.js";
 import { choice } from "../ui/form.js";
 import { codeBlock, reveal } from "../ui/text.js";
 
@@ -40,11 +40,8 @@ export function questionnaire(questions) {
  */
 export function answered(questions, answers) {
   const given = new Map(Object.entries(answers ?? {}));
-  const entries = questions.flatMap(({ question }) => [
-    el("dt", {}, reveal(question)),
-    el("dd", {}, reveal(String(given.get(question) ?? "No answer"))),
-  ]);
-  return el("dl", { class: "answered" }, entries);
+  const pairs = questions.map(({ question }) => [question, String(given.get(question) ?? "No answer")].map(reveal));
+  return definitions("answered", pairs);
 }
 
 /** @param {Question} question @param {number} index */

@@ -2,8 +2,9 @@
 
 import { hasEnded } from "../net/tasks.js";
 import { el, update } from "../ui/dom.js";
-import { form } from "../ui/form.js";
+import { form, option } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
+import { labelOf, modes } from "../ui/terms.js";
 import { allowance, mayDirect } from "./allowance.js";
 import { Draft } from "./draft.js";
 
@@ -33,7 +34,9 @@ export class Reply {
     this.#draft = draft;
     this.#chosenMode = draft.fields.permission_mode;
     this.#interrupt.checked = Boolean(draft.fields.interrupt);
-    for (const type of ["input", "change"]) this.#mode.addEventListener(type, () => this.#chooseMode());
+    this.#mode.addEventListener("input", () => {
+      this.#chosenMode = this.#mode.value;
+    });
 
     const send = el("button", { class: "button primary", "aria-label": "Send" }, icon("send"));
     const tools = el("div", { class: "tools" }, draft.attachments.button, this.#mode, this.#interruptLabel, send);
@@ -56,15 +59,11 @@ export class Reply {
 
     const inherited = task.permission_mode === "bypass" ? "approve" : task.permission_mode; // bypass is chosen each time
     const wanted = this.#chosenMode || inherited;
-    const { modes } = allowance(this.#inbox, task);
-    const offered = modes.some(({ value }) => value === wanted);
-    const options = modes.map(({ value, label }) => el("option", { value }, label));
-    update(this.#mode, !offered && el("option", { value: "" }, "Choose…"), options);
+    const allowed = allowance(this.#inbox, task).modes;
+    const offered = allowed.includes(wanted);
+    const options = allowed.map((mode) => option(mode, labelOf(modes, mode)));
+    update(this.#mode, !offered && option("", "Choose…"), options);
     this.#mode.value = offered ? wanted : "";
-  }
-
-  #chooseMode() {
-    this.#chosenMode = this.#mode.value;
   }
 
   async #send() {

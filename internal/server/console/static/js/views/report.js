@@ -2,7 +2,7 @@
 
 import { get } from "../net/api.js";
 import { Outcomes } from "../net/tasks.js";
-import { el, update } from "../ui/dom.js";
+import { definitions, el, update } from "../ui/dom.js";
 import { emptyState, explain, note, problem, selectOf } from "../ui/form.js";
 import { dollars, number } from "../ui/format.js";
 import { go, report, route, taskLink } from "../ui/route.js";
@@ -63,12 +63,7 @@ function totals(all) {
   const figures = Object.entries({ ...statuses, cancelled: "Cancelled" })
     .filter(([status]) => counts[status] || status === "done")
     .map(([status, label]) => [label, number(counts[status] ?? 0)]);
-  const entries = [...figures, ["Cost", dollars(all.total_cost_usd)]];
-  return el(
-    "dl",
-    { class: "totals" },
-    entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
-  );
+  return definitions("columns totals", [...figures, ["Cost", dollars(all.total_cost_usd)]]);
 }
 
 /** @param {Inbox} inbox @param {string} title @param {Task[]} tasks @param {boolean} toChanges */

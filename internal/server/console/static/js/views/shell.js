@@ -10,6 +10,7 @@ import { button, clearNodeProblems, emptyState, explain } from "../ui/form.js";
 import { count } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { keepFor } from "../ui/keep.js";
+import { successiveSignals } from "../ui/pace.js";
 import { followLink, namesAView, newTask, nodes, partOfRoute } from "../ui/route.js";
 import { reveal } from "../ui/text.js";
 import { newTaskView } from "./compose.js";
@@ -58,19 +59,18 @@ function panes(inbox, frame, signal) {
   const side = sidebar(inbox, signal);
   const focusMain = () => main.querySelector("h1")?.focus();
 
-  /** @type {{ view: View, leave: AbortController } | undefined} */
-  let current;
+  const nextSignal = successiveSignals(signal);
+  /** @type {View | undefined} */
+  let view;
   let shown = "";
   const show = () => {
     const place = partOfRoute(false);
     shown = String(place);
     frame.dataset.pane = namesAView() ? "main" : "list";
-    if (current?.view.goTo?.(place)) return;
-    current?.leave.abort();
+    if (view?.goTo?.(place)) return;
     frame.querySelector("dialog")?.close();
-    const leave = new AbortController();
-    current = { leave, view: viewOf(place, inbox, AbortSignal.any([signal, leave.signal])) };
-    main.replaceChildren(current.view.element);
+    view = viewOf(place, inbox, nextSignal());
+    main.replaceChildren(view.element);
   };
 
   const navigate = () => {

@@ -2,7 +2,7 @@
 
 import { el } from "../ui/dom.js";
 import { note } from "../ui/form.js";
-import { codeBlock, exact, outputBlock } from "../ui/text.js";
+import { code, codeBlock, outputBlock } from "../ui/text.js";
 
 /**
  * A line with its verdict, which unfolds to its output. One that has failed is unfolded.
@@ -14,7 +14,7 @@ export function shellRun({ purpose, command, exit_code, output }, attempts = 1) 
     "summary",
     {},
     el("strong", {}, purpose === "check" ? "Check" : "Set-up"),
-    el("code", {}, exact(command)),
+    code(command),
     el("span", { class: "state", "data-status": status }, verdict, attempts > 1 && `, run ${attempts}`),
   );
   const printed = output ? outputBlock(output) : exit_code !== undefined && note("It printed nothing.");
@@ -22,9 +22,9 @@ export function shellRun({ purpose, command, exit_code, output }, attempts = 1) 
   return el("details", { class: "call shell-run", open: status === "failed" }, line, body);
 }
 
-/** @param {number | undefined} code */
-function verdictOf(code) {
-  if (code === undefined) return ["", "Running"];
-  if (code === 0) return ["done", "Passed"];
-  return code === -1 ? ["", "Stopped"] : ["failed", `Failed with ${code}`];
+/** @param {number | undefined} exit */
+function verdictOf(exit) {
+  if (exit === undefined) return ["", "Running"];
+  if (exit === 0) return ["done", "Passed"];
+  return exit === -1 ? ["", "Stopped"] : ["failed", `Failed with ${exit}`];
 }

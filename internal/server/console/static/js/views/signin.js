@@ -5,6 +5,7 @@ import { openCommand, signIn } from "../net/signin.js";
 import { el } from "../ui/dom.js";
 import { field, form, note, problem, submit } from "../ui/form.js";
 import { route } from "../ui/route.js";
+import { code } from "../ui/text.js";
 
 /** @import { Child } from "../ui/dom.js" */
 
@@ -16,12 +17,9 @@ export function signInView(why, ...otherWays) {
     reason.remove();
     const secret = key.value.trim();
     // An app on a phone's home screen opens no links, so there one is pasted.
-    const code = route(secret.replace(/^[^#]*/, "")).get("code");
-    return code
-      ? signIn(code, "That link has been used or has expired.")
-      : signIn(secret, "That key is not known here.");
+    const linked = route(secret.replace(/^[^#]*/, "")).get("code");
+    return signIn(linked || secret, linked ? "That link has been used or has expired." : "That key is not known here.");
   };
-  const code = (/** @type {string} */ text) => el("code", {}, text);
   const where = server === "hub" ? "on the hub’s machine" : "in the project";
   return el(
     "main",

@@ -6,7 +6,7 @@ import { button, emptyState, explain } from "../ui/form.js";
 import { clock, count, dollars, duration } from "../ui/format.js";
 import { go, taskLink } from "../ui/route.js";
 import { isolations, labelOf, modes } from "../ui/terms.js";
-import { exact, reveal } from "../ui/text.js";
+import { code, reveal } from "../ui/text.js";
 import { Changes, hasChanges } from "./changes.js";
 import { Conversation } from "./conversation.js";
 import { paneTitle, titleBar } from "./pane.js";
@@ -145,9 +145,9 @@ function facts(inbox, task, turns) {
     started && (ended ? turns.length < 2 && duration(ended - started) : clock("since", started)),
     used.length > 0 && el("span", { title: tokens(used) }, dollars(cost)),
     labelOf(modes, task.permission_mode),
-    worktree?.state === "committed" && el("code", {}, exact(worktree.branch)),
+    worktree?.state === "committed" && code(worktree.branch),
     !(ended && worktree) && labelOf(isolations, task.isolation), // else a tag says it
-    task.cwd !== "." && el("code", {}, exact(task.cwd)),
+    task.cwd !== "." && code(task.cwd),
   ];
   const colour = { class: "status", "data-status": outcomeOf(task).status };
   const status = el("span", colour, statusIcon(task), statusLabel(task));

@@ -79,7 +79,7 @@ export class ToolRow {
     if (this.#refused) this.#drawBody();
     else if (this.#stopped) this.#show("", "Stopped");
     else if (result.is_error) this.#show("failed", "Failed");
-    else this.#show("done", byCaller ? (dialogues.get(this.#call.tool_name) ?? "Allowed") : "");
+    else this.#show("", byCaller ? (dialogues.get(this.#call.tool_name) ?? "Allowed") : "");
   }
 
   get #stopped() {

@@ -11,12 +11,8 @@ export const statuses = { waiting: "Waiting", running: "Running", queued: "Queue
 /** @type {Record<WorktreeState, string>} */
 export const worktreeStates = { open: "Open", committed: "Committed", applied: "Applied", discarded: "Discarded" };
 
-/** @type {[days: string, label: string][]} */
-export const periods = [
-  ["1", "Last 24 hours"],
-  ["7", "Last 7 days"],
-  ["30", "Last 30 days"],
-];
+/** By their length in days. */
+export const periods = { 1: "Last 24 hours", 7: "Last 7 days", 30: "Last 30 days" };
 
 /** When a period began, in epoch milliseconds. @param {string} days */
 export function startOf(days) {

@@ -5,7 +5,7 @@ import { confirm } from "../ui/dialog.js";
 import { el, update } from "../ui/dom.js";
 import { actions, button, field, form, note, submit } from "../ui/form.js";
 import { count } from "../ui/format.js";
-import { exact } from "../ui/text.js";
+import { code, exact } from "../ui/text.js";
 import { tag } from "./row.js";
 import { worktreeStates } from "./words.js";
 
@@ -27,7 +27,7 @@ export class WorktreePanel {
     button("Discard…", () => this.#confirmDiscard()),
   );
   element = form(
-    { class: "stack worktree", hidden: true },
+    { class: "stack worktree card", hidden: true },
     () => this.#apply(),
     this.#state,
     this.#buttons,
@@ -111,7 +111,6 @@ export class WorktreePanel {
 
 /** @param {Worktree} worktree */
 function whereItIs({ state, path, branch }) {
-  const code = (/** @type {string} */ text) => el("code", {}, exact(text));
   switch (state) {
     case "committed":
       return ["Its work is on the branch ", code(branch), ", for you to merge or push."];
