@@ -2,7 +2,7 @@
 
 import { localTime } from "./format.js";
 
-/** @import { Isolation, Mode } from "../inbox.js" */
+/** @import { Isolation, Mode, TaskOptions } from "../inbox.js" */
 /** @typedef {{ label: string, detail: string, scope?: "approve" }} Option */
 
 /** @type {Record<Mode, Option>} */
@@ -24,6 +24,9 @@ export const isolations = {
   shared: { label: "Shared checkout", detail: "Runs beside other shared tasks." },
   worktree: { label: "Worktree", detail: "Gets its own branch, from HEAD." },
 };
+
+/** @type {Record<NonNullable<TaskOptions["effort"]>, string>} */
+export const efforts = { low: "Low", medium: "Medium", high: "High", xhigh: "Very high", max: "Maximum" };
 
 /** @param {Record<string, Option>} options @param {string} value */
 export function labelOf(options, value) {

@@ -203,6 +203,7 @@ class Answering {
     try {
       await this.#post(answer);
     } catch (error) {
+      // Only its words tell this from an answer that was never sent, which has the same code.
       if (refusedAs(error, "node_unreachable") && error.message.includes("may yet reach it")) {
         return this.#goTo(this.#waiting(answer));
       }

@@ -60,8 +60,30 @@ export class Approvals {
     this.#steady();
   }
 
-  /** A card that comes or goes moves the others, so all ignore taps for a moment: those were meant for what was there. */
+  /** A card that comes or goes moves the others. */
   #steady() {
-    for (const card of this.element.children) card.animate({ pointerEvents: ["none", "none"], opacity: [0.6, 1] }, 500);
+    steady(this.element.children);
   }
+}
+
+/** Has cards that have moved ignore taps for a moment: those were meant for what was there. @param {HTMLCollection} cards */
+function steady(cards) {
+  for (const card of cards) card.animate({ pointerEvents: ["none", "none"], opacity: [0.6, 1] }, 500);
+}
+
+/**
+ * A banner that comes or goes above a conversation moves its cards too.
+ * @param {HTMLElement} conversation
+ * @param {HTMLCollection} cards
+ * @param {AbortSignal} signal
+ */
+export function steadyWhenMoved(conversation, cards, signal) {
+  let lastTop = 0;
+  const observer = new ResizeObserver(() => {
+    const { top } = conversation.getBoundingClientRect();
+    if (top !== lastTop) steady(cards);
+    lastTop = top;
+  });
+  observer.observe(conversation);
+  signal.addEventListener("abort", () => observer.disconnect());
 }

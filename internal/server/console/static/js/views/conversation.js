@@ -4,8 +4,10 @@ import { hasEnded } from "../net/tasks.js";
 import { arrange, el, update } from "../ui/dom.js";
 import { taskLink } from "../ui/route.js";
 import { followEnd } from "../ui/scroll.js";
+import { steadyWhenMoved } from "./approvals.js";
 import { scroller } from "./pane.js";
 import { Turn } from "./turn.js";
+import { workOf } from "./words.js";
 
 /** @import { Inbox } from "../net/inbox.js" */
 /** @import { Task } from "../inbox.js" */
@@ -31,6 +33,7 @@ export class Conversation {
     this.element = scroller("Conversation", content);
     const cards = content.getElementsByClassName("approval");
     this.#follow = followEnd(this.element, content, () => this.#pinned ?? cards.item(0), signal);
+    steadyWhenMoved(this.element, cards, signal);
   }
 
   /**
@@ -46,7 +49,7 @@ export class Conversation {
       return turn.element;
     });
     arrange(this.#list, elements.reverse());
-    update(this.#ending, ending(current, tasks, linked));
+    update(this.#ending, ending(current, linked));
 
     if (linked === this.#linked) return;
     this.#linked = linked;
@@ -70,11 +73,11 @@ export class Conversation {
   }
 }
 
-/** What is left to do with a worktree. @param {Task} current @param {Task[]} tasks @param {string} linked */
-function ending(current, tasks, linked) {
-  const state = hasEnded(current) && current.worktree?.state;
+/** What is left to do with a worktree. @param {Task} current @param {string} linked */
+function ending(current, linked) {
+  const state = workOf(current);
   if (state === "discarded") return el("p", { class: "callout" }, "Its worktree was discarded, so it cannot go on.");
-  if (state !== "open" || !tasks.some((task) => task.changes?.files_changed)) return null;
+  if (state !== "open") return null;
   const review = el("a", { class: "button", href: taskLink(linked, "changes") }, "Review and bring it home");
   return el("p", { class: "callout" }, el("span", {}, "This work is only in its worktree."), review);
 }

@@ -81,7 +81,8 @@ export class Draft {
       return created.task_id;
     } catch (error) {
       if (error instanceof Refusal) this.#change({ unconfirmed: wasUnconfirmed });
-      if (!refusedAs(error, "conflict") || !error.message.includes("idempotency_key")) throw error;
+      // The conflict is the key's. The only other is a discarded worktree, and then the form has gone.
+      if (!refusedAs(error, "conflict")) throw error;
       this.#warnedOf = version;
       throw new Error(
         "An earlier version of this has already arrived: see the list. Send again to start this one too.",

@@ -3,14 +3,12 @@
 import { get } from "../net/api.js";
 import { arrange, el, update } from "../ui/dom.js";
 import { choice, explain, field, literal, offer, selectOf } from "../ui/form.js";
+import { efforts } from "../ui/terms.js";
 import { reveal } from "../ui/text.js";
 
-/** @import { Command, CommandListResult, TaskOptions } from "../inbox.js" */
+/** @import { Command, CommandListResult } from "../inbox.js" */
 /** @import { Allowance } from "./allowance.js" */
 /** @import { Draft } from "./draft.js" */
-
-/** @type {Record<NonNullable<TaskOptions["effort"]>, string>} */
-const efforts = { low: "Low", medium: "Medium", high: "High", xhigh: "Very high", max: "Maximum" };
 
 export class MoreOptions {
   #draft;

@@ -67,13 +67,16 @@ export class Reply {
   }
 
   async #send() {
-    const { id, sessionId, project } = this.#task;
+    const { id, sessionId, project, model, effort } = this.#task;
     if (this.#steers) {
       await this.#draft.tell(id, this.#interrupt.checked);
       this.#interrupt.checked = false;
       return undefined;
     }
-    const followUp = await this.#draft.create({ sessionId, project, permission_mode: this.#mode.value });
+    // The inbox keeps a conversation's directory and worktree. The rest is for one task, so it is asked for again.
+    const { models } = allowance(this.#inbox, this.#task);
+    const kept = { sessionId, project, effort, ...(model && (models?.includes(model) ?? true) && { model }) };
+    const followUp = await this.#draft.create({ ...kept, permission_mode: this.#mode.value });
     this.#chosenMode = this.#draft.fields.permission_mode;
     return followUp;
   }

@@ -4,7 +4,7 @@ import { hasEnded } from "../net/tasks.js";
 import { el } from "../ui/dom.js";
 import { clock, dollars, localTime } from "../ui/format.js";
 import { reveal } from "../ui/text.js";
-import { outcomeOf, statusIcon, statusLabel, whereItRuns, worktreeStates } from "./words.js";
+import { outcomeOf, statusIcon, statusLabel, whereItRuns, workOf, worktreeStates } from "./words.js";
 
 /** @import { Task } from "../inbox.js" */
 /** @import { Inbox } from "../net/inbox.js" */
@@ -25,8 +25,9 @@ export function describe(inbox, task) {
 
 /** What a task's status does not say. @param {Inbox} inbox @param {Task} task */
 export function tagsOf(inbox, task) {
-  const { resumes_at, check, worktree } = task;
+  const { resumes_at, check } = task;
   const ended = hasEnded(task);
+  const work = workOf(task);
   const held = task.status === "queued" && inbox.overview.paused;
   const away = (!ended || (task.failure === "lost" && !task.late)) && nodeIsAway(inbox, task);
   return [
@@ -35,9 +36,7 @@ export function tagsOf(inbox, task) {
     !ended && task.planning && tag("", "Planning"),
     check?.exit_code === 0 && tag("done", "Check passed"),
     Boolean(check?.exit_code) && task.failure !== "check_failed" && tag("failed", "Check failed"),
-    ended &&
-      worktree &&
-      (worktree.state === "open" ? tag("waiting", "Worktree open") : tag("", worktreeStates[worktree.state])),
+    work && (work === "open" ? tag("waiting", "Worktree open") : tag("", worktreeStates[work])),
     task.late && tag("", "Reported late"),
     task.retried_by && tag("", "Retried"),
   ].filter((each) => each instanceof HTMLElement);

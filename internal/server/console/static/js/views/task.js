@@ -5,7 +5,7 @@ import { announce, el, update } from "../ui/dom.js";
 import { button, emptyState, explain } from "../ui/form.js";
 import { clock, count, dollars, duration } from "../ui/format.js";
 import { go, taskLink } from "../ui/route.js";
-import { isolations, labelOf, modes } from "../ui/terms.js";
+import { efforts, isolations, labelOf, modes } from "../ui/terms.js";
 import { code, reveal } from "../ui/text.js";
 import { Changes, hasChanges } from "./changes.js";
 import { Conversation } from "./conversation.js";
@@ -13,7 +13,7 @@ import { paneTitle, titleBar } from "./pane.js";
 import { Reply } from "./reply.js";
 import { tagsOf } from "./row.js";
 import { confirmCancel } from "./turn.js";
-import { outcomeOf, statusIcon, statusLabel, whereItRuns } from "./words.js";
+import { outcomeOf, statusIcon, statusLabel, whereItRuns, workOf } from "./words.js";
 
 /** @import { Inbox } from "../net/inbox.js" */
 /** @import { Task, Usage } from "../inbox.js" */
@@ -31,7 +31,7 @@ export class TaskView {
   /** @type {string | undefined} a follow-up that has been sent, and may not be among the turns yet */
   #awaited;
   #title = paneTitle("Task");
-  #facts = el("div", { class: "facts" });
+  #facts = el("div", { class: "facts", tabindex: 0 });
   #cancel = button("Cancel", () => this.#current && confirmCancel(this.#current));
   #conversationTab = el("a", {}, "Conversation");
   #changesTab = el("a", {}, "Changes");
@@ -95,6 +95,7 @@ export class TaskView {
     this.#current = current;
     update(this.#title, reveal(first.title));
     update(this.#facts, facts(this.#inbox, current, real));
+    this.#facts.classList.toggle("one-line", !hasEnded(current));
     this.#cancel.hidden = hasEnded(current) || !this.#inbox.may("submit");
     this.#conversation.show(turns, current, this.#id);
     this.#showTabs(turns);
@@ -146,12 +147,14 @@ function facts(inbox, task, turns) {
     used.length > 0 && el("span", { title: tokens(used) }, dollars(cost)),
     labelOf(modes, task.permission_mode),
     worktree?.state === "committed" && code(worktree.branch),
-    !(ended && worktree) && labelOf(isolations, task.isolation), // else a tag says it
+    !workOf(task) && labelOf(isolations, task.isolation), // else a tag says it
+    task.model && reveal(task.model),
+    task.effort && `${efforts[task.effort]} effort`,
     task.cwd !== "." && code(task.cwd),
   ];
   const colour = { class: "status", "data-status": outcomeOf(task).status };
   const status = el("span", colour, statusIcon(task), statusLabel(task));
-  return [status, ...all.map((fact) => (fact ? el("span", {}, fact) : null)), ...tagsOf(inbox, task)];
+  return [status, ...tagsOf(inbox, task), ...all.map((fact) => (fact ? el("span", {}, fact) : null))];
 }
 
 /** @param {Usage[]} used */

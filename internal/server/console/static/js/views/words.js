@@ -9,7 +9,13 @@ import { icon } from "../ui/icons.js";
 export const statuses = { waiting: "Waiting", running: "Running", queued: "Queued", done: "Done", failed: "Failed" };
 
 /** @type {Record<WorktreeState, string>} */
-export const worktreeStates = { open: "Open", committed: "Committed", applied: "Applied", discarded: "Discarded" };
+export const worktreeStates = {
+  unchanged: "Unchanged",
+  open: "Open",
+  committed: "Committed",
+  applied: "Applied",
+  discarded: "Discarded",
+};
 
 /** By their length in days. */
 export const periods = { 1: "Last 24 hours", 7: "Last 7 days", 30: "Last 30 days" };
@@ -48,6 +54,11 @@ export function failureLabel(failure, began) {
 /** How it stands, or how it really ended if it was lost and its node has reported since. @param {Task} task */
 export function outcomeOf(task) {
   return task.late ?? task;
+}
+
+/** What has become of the work in an ended task's worktree, if it has any. @param {Task} task */
+export function workOf({ ended, worktree }) {
+  return ended && worktree?.state !== "unchanged" ? worktree?.state : undefined;
 }
 
 /** @param {Task} task */

@@ -1,6 +1,6 @@
 // Bringing a worktree's work home: commit, apply or discard.
 
-import { post } from "../net/api.js";
+import { post, refusedAs } from "../net/api.js";
 import { confirm } from "../ui/dialog.js";
 import { el, update } from "../ui/dom.js";
 import { actions, button, field, form, note, submit } from "../ui/form.js";
@@ -14,6 +14,10 @@ import { worktreeStates } from "./words.js";
 
 /** As long as the inbox gives the user's git hooks, in milliseconds. */
 const patience = 10 * 60_000;
+
+const mergeAdvice =
+  "Commit any edits of your own to those files, or move them away. Then send this in the box below, and apply again: " +
+  "“Commit the work here, merge the commit that the main worktree has checked out, and resolve the conflicts.”";
 
 export class WorktreePanel {
   #inbox;
@@ -61,12 +65,8 @@ export class WorktreePanel {
 
   async #apply() {
     const { files } = await this.#act({ action: "apply" }).catch((error) => {
-      // A conflict's advice ends with a command. From here, that is a follow-up.
-      error.message = error.message.replace(
-        /\n *h2c run --worktree-of \S+ '(.*)'\n.*$/,
-        "\nIn the box below, send: “$1”",
-      );
-      throw error;
+      // After the line that names the files, the inbox's advice is for a terminal.
+      throw refusedAs(error, "apply_conflict") ? new Error(`${error.message.split("\n")[0]}\n${mergeAdvice}`) : error;
     });
     this.#outcome.prepend(
       note(files.length ? `Applied ${count(files.length, "file")}.` : "The checkout already has it."),
@@ -112,6 +112,8 @@ export class WorktreePanel {
 /** @param {Worktree} worktree */
 function whereItIs({ state, path, branch }) {
   switch (state) {
+    case "unchanged":
+      return ["No task has changed a file in it.", el("small", {}, "It is in ", code(path))];
     case "committed":
       return ["Its work is on the branch ", code(branch), ", for you to merge or push."];
     case "applied":
