@@ -14,34 +14,38 @@ import (
 )
 
 func TestConsoleKeepsToAKeysScopesAndEndsWithIt(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	key := Decode[struct{ Key string }](t, u.H2C("key", "add", "tablet", "--scopes", "read,submit", "--json")).Key
-	u.H2C("key", "add", "wall", "--scopes", "read")
-	id := c.Create(Bash("touch made"))
-	p := newBrowser(t, desktop).visit(c.URL)
+	onBothSites(t, NewStandInUser, nil, func(t *testing.T, s *site) {
+		key := Decode[struct{ Key string }](t, s.run("key", "add", "tablet", "--scopes", "read,submit", "--json")).Key
+		s.run("key", "add", "wall", "--scopes", "read")
+		id := s.Create(s.u.Writes("README.md", "new words"))
+		p := newBrowser(t, s.screen).visit(s.URL)
 
-	for _, wrong := range []string{"h2c_wrong", "“" + key + "”"} {
-		p.fill("[name=key]", wrong)
+		for _, wrong := range []string{"h2c_wrong", "“" + key + "”"} {
+			p.fill("[name=key]", wrong)
+			p.press("Sign in")
+			p.see("That key is not known here.")
+		}
+		p.fill("[name=key]", " "+key+" ")
 		p.press("Sign in")
-		p.see("That key is not known here.")
-	}
-	p.fill("[name=key]", " "+key+" ")
-	p.press("Sign in")
-	p.see("tablet may read, submit", "Read only")
-	WantNoText(t, p.text("main"), "Accept edits", "Allow everything")
-	WantNoText(t, evaluate[string](p, "JSON.stringify(localStorage)"), key)
-	p.openTask(id).see("touch made", "Your key may not approve")
-	Want(t, "ways to answer", p.count(".approval button"), 0)
+		p.see("tablet may read, submit")
+		p.goTo("/new").see("Read only")
+		WantNoText(t, p.text("main"), "Accept edits", "Allow everything")
+		WantNoText(t, evaluate[string](p, "JSON.stringify(localStorage)"), key)
+		p.openTask(id).seeIn(".approval", "new words", "Your key may not approve")
+		WantNoText(t, p.text(".approval .diff"), "three") // which is in the file
+		p.review("unentitled")
+		Want(t, "ways to answer", p.count(".approval button"), 0)
 
-	u.H2C("key", "revoke", "tablet")
-	p.see("You were signed out")
-	WantNoText(t, p.text("body"), "touch made")
+		s.run("key", "revoke", "tablet")
+		p.see("You were signed out")
+		WantNoText(t, p.text("body"), "new words")
 
-	p.visit(signInLink(u, "--key", "wall")).see("wall may read", "Your key may not create tasks")
-	p.openTask(id).see("Your key may not approve")
-	Want(t, "controls", p.text("main button, main textarea"), "")
+		p.visit(s.link("--key", "wall")).see("wall may read")
+		p.goTo("/new").see("Your key may not create tasks")
+		p.openTask(id).see("Your key may not approve")
+		Want(t, "controls", p.text("main button, main textarea"), "")
+		Want(t, "the file", s.u.Read("README.md"), "one\ntwo\nthree\n")
+	})
 }
 
 // neighbour is another site on the same host. It counts the requests that reach it for anything but its page.

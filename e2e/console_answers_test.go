@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -36,6 +37,7 @@ func previewsFiles(t *testing.T, s *site, p *tab) {
 	p.press("Allow")
 	s.Done(p.done())
 	Want(t, "the written file", u.Read("a.txt"), "first\nkeepbar\nend\n")
+	Want(t, "changes that the model was told of", strings.Count(u.LastSent(), "has been updated"), 2)
 }
 
 func changesAndDenies(t *testing.T, s *site, p *tab) {

@@ -24,6 +24,9 @@ func TestConsoleShowsTheWholeCommand(t *testing.T) {
 	Want(t, "the command", p.text(".approval .code"), "rm U+202Etxt.aU+202C bU+200B U+00A0cU+001B U+E0041")
 	p.review("unseen")
 
+	p.openTask(c.Create(Bash("echo a\u200db\ufe0f ⚠️\U000e0041 \\\r\nrm x"), "isolation", "shared")).see("Run this command?")
+	Want(t, "marks, which an emoji cannot hide", p.text(".approval .unseen"), "U+200D\nU+FE0F\nU+E0041\nCR")
+
 	long := "touch first" + strings.Repeat("\n", 200) + strings.Repeat(" ", 40_000) + "touch last"
 	p.openTask(c.Create(Bash(long), "isolation", "shared"))
 	p.until("document.querySelector('.approval .code')?.textContent === %s", long)
@@ -67,6 +70,21 @@ func TestConsoleIgnoresATapWhileANewCardMovesTheOthers(t *testing.T) {
 		ask("second");
 		return [...approvals.element.children].map((card) => getComputedStyle(card).pointerEvents);
 	})()`), []string{"none", "none"})
+}
+
+func TestConsoleIgnoresATapWhileABannerMovesTheCard(t *testing.T) {
+	t.Parallel()
+	u := NewStandInUser(t)
+	c := u.Enable()
+	p := openConsole(u, phone).openTask(c.Create(Bash("touch made")))
+	p.until("document.querySelector('.approval')?.getAnimations().length === 0")
+
+	// Observers are called in the order that they were made, so this one comes after the page's.
+	Want(t, "pointer-events of the card", evaluate[string](p, `new Promise((resolve) => requestAnimationFrame(() => {
+		document.querySelector(".banner").append("News");
+		const card = document.querySelector(".approval");
+		new ResizeObserver(() => resolve(getComputedStyle(card).pointerEvents)).observe(card);
+	}))`), "none")
 }
 
 func TestConsoleKeepsTheFocusOnARowThatChangesSection(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -16,7 +17,6 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -29,6 +29,9 @@ const npmPackages = "../.tools/node_modules"
 
 // plainHost leads to loopback, but the browser does not know that: its pages are not secure contexts.
 const plainHost = "inbox.test"
+
+// patience is how long the browser may take over any one step. Only a test that fails waits for so long.
+const patience = time.Minute
 
 type screen struct {
 	name          string
@@ -65,6 +68,7 @@ func newBrowser(t *testing.T, s screen, more ...chromedp.ExecAllocatorOption) *t
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP "+plainHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-lcd-text", true),
+		chromedp.StartTimeout(patience), chromedp.WSURLReadTimeout(patience),
 	)
 	allocator, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(options, more...)...)
 	t.Cleanup(stop)
@@ -74,7 +78,7 @@ func newBrowser(t *testing.T, s screen, more ...chromedp.ExecAllocatorOption) *t
 func newTab(t *testing.T, parent context.Context, s screen, options ...chromedp.ContextOption) *tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(parent, options...)
-	p := &tab{t: t, ctx: ctx, screen: s}
+	p := &tab{t: t, ctx: ctx}
 	messages, watched := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(watched)
@@ -93,9 +97,15 @@ func newTab(t *testing.T, parent context.Context, s screen, options ...chromedp.
 		closeTab()
 		<-watched
 	})
-	p.do(chromedp.EmulateViewport(s.width, s.height, s.options...))
+	p.resize(s)
 	p.beforeEachPage("person.js")
 	return p
+}
+
+func (p *tab) resize(s screen) {
+	p.t.Helper()
+	p.screen = s
+	p.do(chromedp.EmulateViewport(s.width, s.height, s.options...))
 }
 
 // provoke does something that the page's policy forbids, and waits for the browser to refuse it in these words.
@@ -150,6 +160,19 @@ func (p *tab) visit(address string) *tab {
 	return p
 }
 
+// goTo changes the part of the address after "#", and returns once the page has followed.
+func (p *tab) goTo(place string) *tab {
+	p.t.Helper()
+	evaluate[bool](p, "person.does(() => { location.hash = %s })", place)
+	return p
+}
+
+// back is the browser's Back button, so many times.
+func (p *tab) back(steps int) {
+	p.t.Helper()
+	evaluate[bool](p, "person.goesBack(%s)", strconv.Itoa(steps))
+}
+
 func (p *tab) openTask(id string) *tab {
 	p.t.Helper()
 	return p.goTo("/task/" + id)
@@ -165,7 +188,9 @@ func script(format string, values ...any) string {
 
 func evaluate[T any](p *tab, code string, values ...any) T {
 	p.t.Helper()
-	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script(code, values...), chromedp.EvalAwaitPromise))
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, chromedp.Evaluate[T](script(code, values...), chromedp.EvalAwaitPromise))
 	sandbox.Must(p.t, err)
 	return result
 }
@@ -175,8 +200,10 @@ func (p *tab) until(code string, values ...any) {
 	p.t.Helper()
 	code = script(code, values...)
 	check := chromedp.Evaluate[bool]("(async () => Boolean("+code+"))()", chromedp.EvalAwaitPromise)
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
-		if holds, _ := chromedp.Run(p.ctx, check); holds {
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(25 * time.Millisecond) {
+		if holds, _ := chromedp.Run(ctx, check); holds {
 			return
 		}
 	}
@@ -210,20 +237,13 @@ func (p *tab) count(selector string) int {
 // press clicks the control whose name starts with these words, once it can be clicked.
 func (p *tab) press(name string) {
 	p.t.Helper()
-	p.until("window.aim = await person.aimsAt(%s)", name)
-	at := evaluate[[]float64](p, "window.aim")
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
-	if !evaluate[bool](p, "person.hit") {
-		p.screenshot("failure")
-		p.t.Fatalf("%q moved from under the pointer, on a page that says:\n%.3000s", name, p.text("body"))
-	}
+	p.until("await person.presses(%s)", name)
 }
 
 // fill replaces the text of a field.
 func (p *tab) fill(selector, text string) {
 	p.t.Helper()
-	p.until("person.selects(%s)", selector)
-	devtools(p, input.InsertText, input.InsertTextParams{Text: text})
+	p.until("person.fills(%s, %s)", selector, text)
 }
 
 // typeOn adds to the text of a field.
@@ -251,7 +271,7 @@ func (p *tab) gone(selector, text string) {
 
 func (p *tab) choose(selector, value string) {
 	p.t.Helper()
-	p.until("person.chooses(%s, %s)", selector, value)
+	p.until("await person.chooses(%s, %s)", selector, value)
 }
 
 // taskID waits until a task other than the given one is open.
@@ -263,7 +283,7 @@ func (p *tab) taskID(not string) string {
 }
 
 // review checks the page as it stands, in light and dark: axe finds no fault, and nothing runs off the side.
-// With -artifacts, the screenshots are kept.
+// With -artifacts it does so on both screens, and keeps the four pictures.
 func (p *tab) review(name string) {
 	p.t.Helper()
 	if !evaluate[bool](p, "'axe' in window") {
@@ -272,12 +292,22 @@ func (p *tab) review(name string) {
 		_, err = chromedp.Run(p.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
 		sandbox.Must(p.t, err)
 	}
-	for _, scheme := range []string{"dark", "light"} {
-		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
-		devtools(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
-		Want(p.t, "faults of "+name+" in "+scheme, evaluate[[]string](p, "person.faults()"), []string{})
-		if flag.Lookup("test.artifacts").Value.String() == "true" {
-			p.screenshot(name + "-" + scheme)
+	keeps := flag.Lookup("test.artifacts").Value.String() == "true"
+	screens := []screen{p.screen}
+	if keeps && p.screen.name == phone.name {
+		screens = []screen{desktop, phone} // its own comes last, for the test to go on with
+	} else if keeps {
+		screens = []screen{phone, desktop}
+	}
+	for _, s := range screens {
+		p.resize(s)
+		for _, scheme := range []string{"dark", "light"} {
+			features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
+			devtools(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+			Want(p.t, fmt.Sprintf("faults of %s on the %s in %s", name, s.name, scheme), evaluate[[]string](p, "person.faults()"), []string{})
+			if keeps {
+				p.screenshot(name + "-" + scheme)
+			}
 		}
 	}
 }

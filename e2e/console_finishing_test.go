@@ -37,7 +37,8 @@ func bringsAWorktreeHome(t *testing.T, s *site, p *tab) {
 
 	u.Write("README.md", "one\nzwei\nthree\n")
 	p.press("Apply")
-	p.seeIn(".worktree .problem", "Nothing was applied", "README.md", "In the box below, send")
+	p.seeIn(".worktree .problem", "Nothing was applied", "README.md", "send this in the box below")
+	WantNoText(t, p.text(".worktree"), "h2c run")
 	p.review("conflict")
 	Want(t, "the checkout after a conflict", []any{u.Read("README.md"), u.Exists("big.bin")}, []any{"one\nzwei\nthree\n", false})
 
@@ -61,6 +62,7 @@ func retriesAndDiscards(t *testing.T, s *site, p *tab) {
 	id := s.Create(Bash("echo draft > draft.txt"), "isolation", "worktree", "permission_mode", "bypass",
 		"check", "cat "+ready, "check_retries", 0)
 	failed := s.Failed(id, api.FailureCheckFailed)
+	p.seeIn(".task-list", "Check failed")
 	p.showTask(id).seeIn(".shell-run", "Failed with 1", "No such file")
 	p.review("check")
 	p.press("Changes")
@@ -73,6 +75,7 @@ func retriesAndDiscards(t *testing.T, s *site, p *tab) {
 	p.done()
 	p.seeIn(".turn", "owner retried", "Passed")
 	WantNoText(t, p.text("main button"), "Retry")
+	Want(t, "the worktree's file", u.Read(failed.Worktree.Path+"/draft.txt"), "draft\n")
 
 	p.press("Changes")
 	p.press("Discard…")

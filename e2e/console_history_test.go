@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"cmp"
+	"testing"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -26,17 +27,39 @@ type past struct {
 // remember stores tasks as an earlier inbox would have, and returns their ids.
 func remember(u *User, history ...past) (ids []string) {
 	u.T.Helper()
-	s, err := store.Open(u.Database())
-	sandbox.Must(u.T, err)
+	return storePast(u.T, u.Database(), history)
+}
+
+// remember does so for a site, which it restarts.
+func (s *site) remember(history ...past) (ids []string) {
+	s.T.Helper()
+	if s.fleet == nil {
+		s.u.H2C("disable")
+		ids = remember(s.u, history...)
+		s.Caller = s.u.Enable()
+		return ids
+	}
+	s.fleet.Stop()
+	ids = storePast(s.T, s.fleet.Owner.Path("~/.h2c/hub/tasks.db"), history)
+	s.fleet.Start()
+	s.Caller = s.fleet.Caller
+	s.fleet.AwaitOnline("laptop", true)
+	return ids
+}
+
+func storePast(t *testing.T, database string, history []past) (ids []string) {
+	t.Helper()
+	s, err := store.Open(database)
+	sandbox.Must(t, err)
 	defer s.Close()
 	for _, old := range history {
 		request, err := task.NewRequest(task.Caller{Name: cmp.Or(old.by, "owner")}, api.TaskCreateArgs{Prompt: old.prompt})
-		sandbox.Must(u.T, err)
+		sandbox.Must(t, err)
 		record := queue.NewRecord(request)
 		record.Task.Created = time.Now().Add(-time.Duration(old.minutesAgo) * time.Minute).UnixMilli()
 		_, err = s.Create(record, request)
-		sandbox.Must(u.T, err)
-		sandbox.Must(u.T, s.Append(request.ID, store.Update{Events: old.log(record.Task.Created)}))
+		sandbox.Must(t, err)
+		sandbox.Must(t, s.Append(request.ID, store.Update{Events: old.log(record.Task.Created)}))
 		ids = append(ids, request.ID)
 	}
 	return ids

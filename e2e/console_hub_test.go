@@ -59,10 +59,10 @@ func TestConsoleOnAHubShowsALateResult(t *testing.T) {
 	u := NewStandInUser(t).Repository()
 	link := f.JoinBehind(u, "laptop")
 	local := u.Enable()
+	p := openHubConsole(f, phone) // first, since starting a browser could keep the node from beating
 	id := f.Create(u.Writes("new.txt", "hello\n") + "@@say 1 0 **late** news")
 	request := f.Asked(id)
-	p := openHubConsole(f, phone).openTask(id)
-	p.see("Write this file?")
+	p.openTask(id).see("Write this file?")
 
 	link.Cut()
 	p.seeIn(".failure", "Lost", "laptop")
@@ -77,6 +77,7 @@ func TestConsoleOnAHubShowsALateResult(t *testing.T) {
 	p.review("late")
 	p.press("Changes")
 	p.seeIn(".changes", "new.txt", "hello")
+	Want(t, "the file", u.Read("new.txt"), "hello\n")
 	p.press("All tasks")
 	p.seeIn(".task-list .row", "Done · shop on laptop", "Reported late")
 }

@@ -110,8 +110,7 @@ func TestConsoleJourney(t *testing.T) {
 			p.press("Report")
 			p.seeIn(".report", "Remove the unused feature flags", "$1.65", "Write release notes")
 			p.review("report")
-			evaluate[bool](p, "!history.back()")
-			p.until("location.hash === ''")
+			p.back(1)
 
 			p.press("New task")
 			p.fill("[name=prompt]", fixPrompt)

@@ -63,15 +63,15 @@ func TestConsoleShowsWhatWaitsForANode(t *testing.T) {
 	u := NewStandInUser(t)
 	wire := f.JoinBehind(u, "laptop")
 	id := f.Create(Bash("touch first") + Bash("touch second"))
-	p := openHubConsole(f, desktop).openTask(id)
-	p.seeIn(".approval", "touch first")
+	p := newBrowser(t, phone)
+	link := (&site{Caller: f.Caller, u: u, fleet: f}).signInBehind(p)
+	p.openTask(id).seeIn(".approval", "touch first")
 
-	// A node that is paused keeps its connection, so the hub sends it the answer.
+	// The node is paused just as the answer reaches the hub, which therefore still takes it for present, and sends it on.
 	node := u.Enable().PID
 	t.Cleanup(func() { _ = syscall.Kill(node, syscall.SIGCONT) })
-	p.until("await person.aimsAt('Allow')")
-	sandbox.Must(t, syscall.Kill(node, syscall.SIGSTOP))
-	evaluate[bool](p, "!person.finds('Allow').click()") // at once, before the hub misses the node
+	link.preludes.Store("/v1/task/permission", func() { _ = syscall.Kill(node, syscall.SIGSTOP) })
+	p.press("Allow")
 	p.seeIn(".approval", "You allowed this. That is not confirmed yet")
 	p.reload()
 	p.seeIn(".approval", "You allowed this")
@@ -81,15 +81,21 @@ func TestConsoleShowsWhatWaitsForANode(t *testing.T) {
 	p.seeIn(".approval", "touch second")
 
 	away := func() {
+		f.AwaitOnline("laptop", true)
+		p.gone(".facts", "is away")
+		const height = "document.querySelector('.pane > header').offsetHeight"
+		before := evaluate[int](p, height)
 		wire.Cut()
 		f.AwaitOnline("laptop", false)
-		p.seeIn(".task-list", "laptop is away")
+		p.seeIn(".facts", "laptop is away")
+		Want(t, "the height of the header, which would move the card", evaluate[int](p, height), before)
 	}
 	away()
 	p.seeIn(".activity", "silent since")
 	Want(t, "a time for programs", regexp.MustCompile(`\dT\d`).FindString(p.text("main")), "")
 	p.press("Allow")
 	p.seeIn(".approval", "offline, and was not told")
+	p.review("away")
 	wire.Mend()
 	p.gone("#app", "offline")
 	p.gone("#app", "is away")
@@ -98,11 +104,11 @@ func TestConsoleShowsWhatWaitsForANode(t *testing.T) {
 	p.press("Cancel")
 	p.press("Cancel task")
 	p.seeIn(".activity", "It stops once its node is back")
-	p.seeIn(".task-list", "Cancelling")
 	p.until("!document.querySelector('dialog')")
 	p.review("cancelling")
+	p.goTo("/").seeIn(".task-list", "Cancelling", "laptop is away")
 	wire.Mend()
-	p.seeIn(".failure", "Cancelled")
+	p.openTask(id).seeIn(".failure", "Cancelled")
 	f.Failed(id, api.FailureCancelled)
 	Want(t, "the files", []bool{u.Exists("first"), u.Exists("second")}, []bool{true, false})
 }

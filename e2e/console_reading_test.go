@@ -44,32 +44,33 @@ func TestConsoleSaysWhyATaskWasRefused(t *testing.T) {
 }
 
 func TestConsoleShowsEveryKindOfChange(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	u.Write("gone.txt", "bye\n")
-	u.Write("run.sh", "true\n")
-	u.Write("long.txt", numbered(30, "line %d\n"))
-	c := u.Repository().Enable()
-	id := c.Create(Bash(`rm gone.txt; chmod +x run.sh; printf '\0\1' > blob.bin; touch 'empty file'; ln -s run.sh link;`+
-		`printf 'a\rdiff --git a/x b/x\n-- b' > odd.txt; printf 'caf\351\n' > latin.txt;`+
-		`sed 's/^line 2$/two/; s/^line 29$/late/' long.txt > new; mv new long.txt`), "permission_mode", "bypass")
-	p := openConsole(u, desktop).openTask(id)
-	p.press("Changes")
-	p.seeIn(".changes", "8 files changed", "100755") // files are drawn in turn, and this is in the last
+	onBothSites(t, NewStandInUser, nil, func(t *testing.T, s *site) {
+		u := s.u
+		u.Write("gone.txt", "bye\n")
+		u.Write("run.sh", "true\n")
+		u.Write("long.txt", numbered(30, "line %d\n"))
+		u.Commit()
+		id := s.Create(Bash(`rm gone.txt; chmod +x run.sh; printf '\0\1' > blob.bin; touch 'empty file'; ln -s run.sh link;`+
+			`printf 'a\rdiff --git a/x b/x\n-- b' > odd.txt; printf 'caf\351\n' > latin.txt;`+
+			`sed 's/^line 2$/two/; s/^line 29$/late/' long.txt > new; mv new long.txt`), "permission_mode", "bypass")
+		p := s.open().openTask(id)
+		p.press("Changes")
+		p.seeIn(".changes", "8 files changed", "100755") // files are drawn in turn, and this is in the last
 
-	files := evaluate[[]string](p, `[...document.querySelectorAll(".changes summary")].map((s) => [...s.children].map((part) => part.textContent.trim()).join("|"))`)
-	Want(t, "files", files, []string{
-		"blob.bin|added, binary|", "empty file|added|", "gone.txt|deleted|−1", "latin.txt|added, not UTF-8, read as Latin-1|+1", "link|added, symbolic link|+1",
-		"long.txt||+2 −2", "odd.txt|added|+2", "run.sh|mode 100644 → 100755|",
+		files := evaluate[[]string](p, `[...document.querySelectorAll(".changes summary")].map((s) => [...s.children].map((part) => part.textContent.trim()).join("|"))`)
+		Want(t, "files", files, []string{
+			"blob.bin|added, binary|", "empty file|added|", "gone.txt|deleted|−1", "latin.txt|added, not UTF-8, read as Latin-1|+1", "link|added, symbolic link|+1",
+			"long.txt||+2 −2", "odd.txt|added|+2", "run.sh|mode 100644 → 100755|",
+		})
+		added := evaluate[[]string](p, `[...document.querySelectorAll(".changes ins")].map((line) => line.parentNode.dataset.number + " " + line.textContent)`)
+		Want(t, "added lines", added, []string{"1 café", "1 run.sh", "2 two", "29 late", "1 aCRdiff --git a/x b/x", "2 -- b"})
+		p.review("kinds")
+		Want(t, "the follow-up's mode", evaluate[string](p, "document.querySelector('.follow-up select').value"), "approve")
+
+		id = s.Create(Bash("echo small > a.txt; yes 'a line that takes up room' | head -n 330000 > b.txt"), "permission_mode", "bypass")
+		s.Done(id)
+		p.openTask(id+"/changes").seeIn(".changes", "2 files changed", "b.txt", "too long to show", "h2c diff "+id, "small")
 	})
-	added := evaluate[[]string](p, `[...document.querySelectorAll(".changes ins")].map((line) => line.parentNode.dataset.number + " " + line.textContent)`)
-	Want(t, "added lines", added, []string{"1 café", "1 run.sh", "2 two", "29 late", "1 aCRdiff --git a/x b/x", "2 -- b"})
-	p.review("kinds")
-	Want(t, "the follow-up's mode", evaluate[string](p, "document.querySelector('.follow-up select').value"), "approve")
-
-	id = c.Create(Bash("echo small > a.txt; yes 'a line that takes up room' | head -n 330000 > b.txt"), "permission_mode", "bypass")
-	c.Done(id)
-	p.openTask(id+"/changes").seeIn(".changes", "2 files changed", "b.txt", "too long to show", "h2c diff "+id, "small")
 }
 
 // An answer is parsed in pieces. Wherever they are cut, each item must come out once, in order and as what it is.
@@ -111,32 +112,37 @@ func TestConsoleKeepsTheShapeOfALongAnswer(t *testing.T) {
 }
 
 func TestConsoleShowsOrdinaryTextAsOrdinary(t *testing.T) {
-	t.Parallel()
 	const emoji = "⚠️ 👩‍💻 👍🏽 1️⃣ ❤️‍🔥 ✅\ufe0f 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 	const scripts = "می\u200cخواهم क्\u200dष"
-	const writing = emoji + " " + scripts + " Ça\u00a0va\u202f? 全角\u3000空白\r\nnext line"
-	u := NewStandInUser(t)
-	answer := "See [a.go](src/a.go:42), [b.go](b.go), README.md and `" + emoji + "`."
-	id := remember(u, past{prompt: writing, events: []api.Event{{Chunk: &api.Chunk{Text: answer}}}})[0]
-	u.Write("dos.txt", "one\r\ntwo\r\n")
-	u.Write("mixed.txt", "one\n")
-	c := u.Repository().Enable()
-	p := openConsole(u, desktop).openTask(id)
-	p.see("next line", "See a.go (src/a.go:42), b.go, README.md and")
-	Want(t, "links", p.count(".prose a"), 0)
-	Want(t, "marks in writing", p.text(".unseen"), "")
+	const writing = emoji + " " + scripts + " Ça\u00a0va\u202f? 全角\u3000空白"
+	onBothSites(t, NewUser, nil, func(t *testing.T, s *site) {
+		u := s.u
+		item := "1. Run:\n\n   ```sh\n" + numbered(3000, "   # step%d\n") + "   ```\n\nThe end"
+		long := s.remember(past{prompt: "first line\r\nnext line", events: chunks(item, 1000)})[0]
+		p := s.open().openTask(long)
+		p.see("next line", "The end")
+		Want(t, "lines in the item's code block", evaluate[int](p, `[...document.querySelectorAll(".prose li > pre")].flatMap((pre) => pre.textContent.match(/step/g)).length`), 3000)
+		Want(t, "marks for line ends from Windows", p.text(".unseen"), "")
 
-	id = c.Create(Bash("printf '"+emoji+scripts+"\\r\\n' | tee -a dos.txt mixed.txt"), "permission_mode", "bypass")
-	p.openTask(id).seeIn(".status", "Done")
-	p.press("Bash")
-	p.seeIn(".call .output", scripts)
-	Want(t, "marks in a command and its output", p.text(".unseen"), "")
-	p.press("Changes")
-	p.seeIn(".changes", "2 files changed", "Lines end in CRLF")
-	Want(t, "marks in diffs, of which one mixes its line ends", p.text(".changes .unseen"), "CR")
-
-	p.openTask(c.Create(Bash("echo a\u200db\ufe0f ⚠️\U000e0041 \\\r\nrm x"))).see("Run this command?")
-	Want(t, "marks where they could hide something", p.text(".approval .unseen"), "U+200D\nU+FE0F\nU+E0041\nCR")
+		u.Write("dos.txt", "one\r\ntwo\r\n")
+		u.Write("mixed.txt", "one\n")
+		u.Commit()
+		p.goTo("/new").press("Allow everything")
+		p.fill(promptField, writing+"\n"+Bash("printf '"+emoji+scripts+"\\r\\n' | tee -a dos.txt mixed.txt")+
+			says("See [a.go](src/a.go:42), [b.go](b.go), README.md and `"+emoji+"`."))
+		p.press("Start task")
+		p.done()
+		p.seeIn(".prose", "See a.go (src/a.go:42), b.go, README.md and")
+		p.press("Bash")
+		p.seeIn(".call .output", scripts)
+		Want(t, "links", p.count(".prose a"), 0)
+		Want(t, "marks in writing, a command and its output", p.text(".unseen"), "")
+		WantText(t, u.LastSent(), writing)
+		Want(t, "the file", u.Read("dos.txt"), "one\r\ntwo\r\n"+emoji+scripts+"\r\n")
+		p.press("Changes")
+		p.seeIn(".changes", "2 files changed", "Lines end in CRLF")
+		Want(t, "marks in diffs, of which one mixes its line ends", p.text(".changes .unseen"), "CR")
+	})
 }
 
 func TestConsoleFollowsAnAnswerUntilTheReaderScrollsAway(t *testing.T) {

@@ -51,6 +51,7 @@ func TestConsoleMissesNothingAcrossARestart(t *testing.T) {
 type flakyLink struct {
 	*httptest.Server
 	meddlers    sync.Map     // by path, a func() error for its next answer
+	preludes    sync.Map     // by path, a func() to call before its next request is passed on
 	taskStreams atomic.Int64 // open now
 	naps        atomic.Int64 // each silences the connections that are open, as a phone's sleep does
 	taskNaps    atomic.Int64 // the same for the streams of tasks alone
@@ -94,6 +95,9 @@ func newFlakyLink(t *testing.T, c *Caller) *flakyLink {
 		return nil
 	}
 	link.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if prelude, found := link.preludes.LoadAndDelete(r.URL.Path); found {
+			prelude.(func())()
+		}
 		naps := link.naps.Load
 		if r.URL.Query().Get("follow") == "true" {
 			naps = func() int64 { return link.naps.Load() + link.taskNaps.Load() }
@@ -190,6 +194,7 @@ func TestConsoleCatchesUpWithoutWaitingOutTheSilence(t *testing.T) {
 		p.seeIn(".status", "Done")
 		p.seeIn(".prose", "afterwards")
 		Want(t, "cards", p.count(".approval"), 0)
+		Want(t, "all three ran", s.u.Exists("first") && s.u.Exists("second") && s.u.Exists("third"), true)
 	})
 }
 

@@ -18,8 +18,8 @@ import (
 // A pace is what stopwatch.js measured, in milliseconds.
 type pace struct{ Total, Longest, P95 float64 }
 
-// measure times something from its start until an expression holds, and fails if the page freezes meanwhile.
-// The bound is loose, for a busy machine; `go test -v` prints the figures.
+// measure times something from its start until an expression holds. `go test -v` prints the figures.
+// They have no bound, since a busy machine can hold up any frame.
 func (p *tab) measure(what string, start func(), finished string, values ...any) {
 	p.t.Helper()
 	evaluate[bool](p, "stopwatch.start(() => "+finished+")", values...)
@@ -27,9 +27,6 @@ func (p *tab) measure(what string, start func(), finished string, values ...any)
 	p.until("stopwatch.result")
 	got := evaluate[pace](p, "stopwatch.result")
 	p.t.Logf("%-34s %6.0f ms; between frames: longest %4.0f ms, 95%% within %3.0f ms", what, got.Total, got.Longest, got.P95)
-	if got.Longest > 2000 {
-		p.t.Errorf("%s froze the page for %.0f ms", what, got.Longest)
-	}
 }
 
 func (p *tab) measureScrolling(what string) {

@@ -31,10 +31,10 @@ func TestConsoleSendsWhatWasChosen(t *testing.T) {
 	})
 }
 
-// paste pastes a file, given as its bytes or its size.
-func (p *tab) paste(selector, name string, content any) {
+// give pastes or drops a file, given as its bytes or its size.
+func (p *tab) give(how, selector, name string, content any) {
 	p.t.Helper()
-	p.until("person.pastes(%s, %s, %s)", selector, name, content)
+	p.until("person.gives(%s, %s, %s, %s)", how, selector, name, content)
 }
 
 func keepsTheWholeDraft(t *testing.T, s *site, p *tab) {
@@ -45,9 +45,10 @@ func keepsTheWholeDraft(t *testing.T, s *site, p *tab) {
 	p.press("Worktree")
 	p.fill(promptField, u.Writes("new.txt", "x"))
 	p.do(chromedp.SetUploadFiles("[type=file]", []string{u.Path("~/notes.txt")}))
-	p.paste(promptField, "huge.bin", 12<<20)
-	p.see("notes.txt", "“huge.bin” was not attached. The limit is 11 MB")
-	p.paste(promptField, "large.bin", 2<<20)
+	p.see("notes.txt")
+	p.give("paste", promptField, "huge.bin", 12<<20)
+	p.see("“huge.bin” was not attached. The limit is 11 MB")
+	p.give("drop", promptField, "large.bin", 2<<20)
 	p.see("large.bin")
 	p.goTo("/report").see("Nothing needs you")
 	p.goTo("/new").see("large.bin")
@@ -63,6 +64,17 @@ func keepsTheWholeDraft(t *testing.T, s *site, p *tab) {
 	Want(t, "a file was written", u.Exists("new.txt"), false)
 	WantText(t, u.LastSent(), "notes.txt")
 	p.seeIn(".turn .attachments", "notes.txt")
+
+	p.reply("Follow up", u.Writes("next.txt", "x"))
+	next := s.Done(p.taskID(task.ID))
+	Want(t, "the follow-up", []any{next.PermissionMode, next.Worktree.Path}, []any{api.ModeReadOnly, task.Worktree.Path})
+	Want(t, "it wrote a file", u.Exists("next.txt"), false)
+	p.see("2 turns")
+	p.done()
+	p.press("Changes")
+	p.seeIn(".changes", "No task has changed a file in it.", "No changes")
+	WantNoText(t, p.text("#app"), "Worktree open")
+	p.review("unchanged")
 }
 
 func offersWhatTheCapsAllow(t *testing.T, s *site, p *tab) {
@@ -82,9 +94,13 @@ func offersWhatTheCapsAllow(t *testing.T, s *site, p *tab) {
 	p.see("Greets.")
 	p.review("options")
 	p.press("Start task")
-	p.done()
+	first := p.done()
 	p.seeIn(".shell-run", "test -f README.md", "Passed")
-	WantText(t, u.LastSent(), "Say hello to the neighbours", "sonnet", `"effort":"low"`)
+	WantText(t, u.LastSent(), "Say hello to the neighbours", `"model":"claude-sonnet`, `"effort":"low"`)
+	p.reply("Follow up", "And the postman")
+	s.Done(p.taskID(first))
+	WantText(t, u.LastSent(), "And the postman", `"model":"claude-sonnet`, `"effort":"low"`)
+	p.seeIn(".facts", "2 turns", "sonnet", "Low effort")
 
 	p.goTo("/new").press("More options")
 	p.press("Plan first")
@@ -163,7 +179,7 @@ func steersAndFollowsUp(t *testing.T, s *site, p *tab, link *flakyLink) {
 
 	var photo bytes.Buffer
 	sandbox.Must(t, png.Encode(&photo, image.NewGray(image.Rect(0, 0, 40, 30))))
-	p.paste(box, "photo.png", photo.Bytes())
+	p.give("paste", box, "photo.png", photo.Bytes())
 	p.seeIn(".follow-up", "photo.png")
 	p.reply("Follow up", "What is this?")
 	s.Done(p.taskID(next))

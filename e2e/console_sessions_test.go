@@ -62,6 +62,8 @@ func TestConsoleSessions(t *testing.T) {
 		})
 		ended(token)
 		p.see(command)
+		other.see(command)
+		other.visit("about:blank") // or the end of its signing out could come after the next signing in
 		p.review("sign-in")
 		p.fill("[name=key]", s.link())
 		p.press("Sign in")
@@ -84,6 +86,10 @@ func TestConsoleSessions(t *testing.T) {
 		s.OK("/v1/tasks", "")
 
 		flaky := newFlakyLink(t, s.Caller)
+		flaky.lose("/v1/session")
+		p.visit(strings.Replace(s.link(), s.URL, flaky.URL, 1)).see("The " + server + " did not answer")
+		p.press("Try the link again")
+		p.see("That link has been used") // by the request whose answer was lost
 		release := flaky.delay(t, "/v1/session")
 		p.visit(strings.Replace(s.link(), s.URL, flaky.URL, 1)).see("Signing in…")
 		release()

@@ -65,14 +65,7 @@ func (s *site) signInBehind(p *tab) *flakyLink {
 	return link
 }
 
-// goTo changes the part of the address after "#".
-func (p *tab) goTo(place string) *tab {
-	p.t.Helper()
-	evaluate[string](p, "location.hash = %s", place)
-	return p
-}
-
-// showTask opens a task, and waits until the page is no longer that of the one before.
+// showTask opens a task, and waits until it has loaded.
 func (p *tab) showTask(id string) *tab {
 	p.t.Helper()
 	p.openTask(id).until("document.querySelector('.tabs a')?.hash.endsWith(%s)", id)

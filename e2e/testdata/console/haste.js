@@ -1,4 +1,4 @@
-// Cuts the page's long waits short.
+// Cuts the page's wait for a silent stream short. Its patience with an answer stays, for a busy machine.
 
 const wait = setTimeout;
-window.setTimeout = (callback, milliseconds) => wait(callback, Math.min(milliseconds, 8000));
+window.setTimeout = (callback, milliseconds) => wait(callback, milliseconds === 40_000 ? 3000 : milliseconds);

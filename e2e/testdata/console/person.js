@@ -1,29 +1,11 @@
 // What a person can see and reach on the page. The tests load it before each page.
+// Each act finds its target and uses it in one step, so that nothing can move or replace the target in between.
 
 const usable = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest("[inert]");
 const all = (selector) => [...document.querySelectorAll(selector)];
 const nextFrame = () => new Promise(requestAnimationFrame);
-
-// A test aims and clicks in two round trips. The page's news and timers wait meanwhile, so that to the page they are one moment.
-let aiming;
-function stopAiming() {
-  aiming?.resolve();
-  aiming = undefined;
-}
-addEventListener("click", stopAiming, { capture: true });
-for (const [source, name] of [
-  [Response.prototype, "json"],
-  [ReadableStreamDefaultReader.prototype, "read"],
-]) {
-  const original = source[name];
-  source[name] = function () {
-    return original.call(this).finally(() => aiming?.promise);
-  };
-}
-for (const name of ["setTimeout", "setInterval"]) {
-  const original = window[name];
-  window[name] = (callback, delay) => original(() => (aiming ? aiming.promise.then(callback) : callback()), delay);
-}
+const first = (selector) => all(selector).find(usable);
+const moved = () => new Promise((resolve) => addEventListener("hashchange", () => resolve(true), { once: true }));
 
 window.person = {
   reads: (selector) =>
@@ -39,19 +21,31 @@ window.person = {
     return controls.findLast((c) => nameOf(c) === name) ?? controls.find((c) => nameOf(c).startsWith(name));
   },
 
-  async aimsAt(name) {
-    aiming ??= Promise.withResolvers();
+  // The browser says what a finger in the control's middle would hit, so one that is covered or ignores taps is not pressed.
+  presses(name) {
     const control = person.finds(name);
-    person.hit = false;
-    control?.addEventListener("click", () => (person.hit = true), { once: true });
-    control?.scrollIntoView({ block: "center" });
-    await nextFrame();
-    await nextFrame();
-    const { x = 0, y = 0, width = 0, height = 0 } = control?.getBoundingClientRect() ?? {};
-    const at = [x + width / 2, y + height / 2];
-    if (control?.contains(document.elementFromPoint(...at))) return at;
-    stopAiming();
-    return false;
+    if (!control) return false;
+    control.scrollIntoView({ block: "center" });
+    const { x, y, width, height } = control.getBoundingClientRect();
+    const hit = document.elementFromPoint(x + width / 2, y + height / 2);
+    if (!control.contains(hit)) return false;
+    return person.does(() => {
+      hit.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
+      control.focus({ focusVisible: false });
+      hit.dispatchEvent(new PointerEvent("click", { bubbles: true, cancelable: true }));
+    });
+  },
+
+  // If the act changes the address, this waits until the page has followed.
+  does(act) {
+    const before = location.hash;
+    act();
+    return location.hash === before || moved();
+  },
+
+  goesBack(steps) {
+    history.go(-steps);
+    return moved();
   },
 
   hasInView(selector) {
@@ -59,32 +53,35 @@ window.person = {
     return top >= 0 && bottom <= innerHeight;
   },
 
-  selects(selector) {
-    const field = all(selector).find(usable);
+  fills(selector, text) {
+    const field = first(selector);
     field?.focus();
     field?.select();
-    return field;
+    return field && document.execCommand("insertText", false, text);
   },
 
   chooses(selector, value) {
-    const select = all(selector).find(usable);
+    const select = first(selector);
     if (![...(select?.options ?? [])].some((option) => option.value === value)) return false;
-    select.value = value;
-    return select.dispatchEvent(new Event("change", { bubbles: true }));
+    return person.does(() => {
+      select.value = value;
+      for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
+    });
   },
 
   // The content is in base64, or is a size.
-  pastes(selector, name, content) {
+  gives(how, selector, name, content) {
     const bytes = typeof content === "number" ? new Uint8Array(content) : Uint8Array.fromBase64(content);
-    const clipboardData = new DataTransfer();
-    clipboardData.items.add(new File([bytes], name));
-    const field = all(selector).find(usable);
-    return field?.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    const data = new DataTransfer();
+    data.items.add(new File([bytes], name));
+    const Kind = how === "drop" ? DragEvent : ClipboardEvent;
+    return first(selector)?.dispatchEvent(new Kind(how, { clipboardData: data, dataTransfer: data, bubbles: true }));
   },
 
   async faults() {
     await nextFrame();
-    await Promise.allSettled(document.getAnimations().map((animation) => animation.finished));
+    await nextFrame(); // by now the page has heard of a new size
+    for (const animation of document.getAnimations()) animation.cancel(); // what fades in would fail for its contrast
     const { violations } = await axe.run({ preload: false });
     const tooWide = all("html, .shell, .scroller, .task-list").filter((box) => box.scrollWidth > box.clientWidth);
     return [
