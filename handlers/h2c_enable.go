@@ -32,15 +32,13 @@ func (h *Handlers) H2CEnable(ctx context.Context, args generated.H2CEnableArgs) 
 	if err != nil {
 		return result, nil, err
 	}
+	if report.Protocol < 2 { // it would take only the owner's key
+		return result, nil, errors.New("the inbox runs h2c 1.0, which has no key of its own to show; disable and enable it to upgrade it")
+	}
 	result.Inbox = report.Annotated(p)
 
 	keys := access.NewKeys(p.Home).At(p.ID())
-	show := keys.InboxSecret
-	if !report.HasOwnKey() {
-		show = keys.OwnerSession
-		result.Inbox.Notes = append(result.Inbox.Notes, "This key lasts 30 days. Once upgraded, the inbox shows one that stays.")
-	}
-	result.Key, err = show()
+	result.Key, err = keys.InboxSecret()
 	if err != nil {
 		return result, nil, err
 	}

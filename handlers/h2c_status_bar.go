@@ -8,7 +8,7 @@ import (
 	"github.com/h2c/h2c/generated"
 	"github.com/h2c/h2c/internal/claude/install"
 	"github.com/h2c/h2c/internal/claude/statusline"
-	"github.com/h2c/h2c/internal/project"
+	"github.com/h2c/h2c/internal/home"
 )
 
 // H2CStatusBar attaches h2c to the user's status line, or gives them theirs back.
@@ -19,11 +19,11 @@ func (h *Handlers) H2CStatusBar(_ context.Context, args generated.H2CStatusBarAr
 	}
 
 	on := args.Action == generated.H2CStatusBarArgsActionOn
-	headline, apply := "h2c status bar OFF", detach
+	headline, apply := "h2c status bar OFF", statusline.Detach
 	if on {
 		headline, apply = "h2c status bar ON — attached to your status bar", attach
 	}
-	change, err := apply(p)
+	change, err := apply(p.Home, p.Dir)
 	if err != nil {
 		return result, nil, err
 	}
@@ -33,12 +33,10 @@ func (h *Handlers) H2CStatusBar(_ context.Context, args generated.H2CStatusBarAr
 	return result, toolserver.Text(strings.Join(lines, "\n")), nil
 }
 
-func attach(p project.Project) (statusline.Change, error) {
-	executable, err := install.Executable(p.Home)
+func attach(h home.Dir, project string) (statusline.Change, error) {
+	executable, err := install.Executable(h)
 	if err != nil {
 		return statusline.Change{}, err
 	}
-	return statusline.Attach(p.Home, executable, p.Dir)
+	return statusline.Attach(h, executable, project)
 }
-
-func detach(p project.Project) (statusline.Change, error) { return statusline.Detach(p.Home, p.Dir) }

@@ -28,17 +28,15 @@ type Handlers struct {
 
 var _ generated.Handlers = (*Handlers)(nil)
 
-// ErrInsideTask refuses what would let a task approve itself.
-var ErrInsideTask = errors.New("this is not available inside an h2c task, which could otherwise approve itself")
-
-// ownersProject returns the project, unless a task is asking.
-func (h *Handlers) ownersProject() (project.Project, error) {
-	p, err := project.Find(h.Dir)
+// OutsideTask passes on a project that has just been looked up, unless a task is asking, which could then approve itself.
+func OutsideTask(p project.Project, err error) (project.Project, error) {
 	if err == nil && supervisor.Inside(string(p.Home)) {
-		err = ErrInsideTask
+		err = errors.New("this is not available inside an h2c task, which could otherwise approve itself")
 	}
 	return p, err
 }
+
+func (h *Handlers) ownersProject() (project.Project, error) { return OutsideTask(project.Find(h.Dir)) }
 
 // withTasks opens the project's tasks, whether or not its inbox runs.
 func (h *Handlers) withTasks(use func(*store.Store) error) error {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	api "github.com/h2c/h2c/generated/inbox"
-	"github.com/h2c/h2c/internal/queue"
+	"github.com/h2c/h2c/internal/server"
 	"github.com/h2c/h2c/internal/server/access"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
@@ -16,7 +16,7 @@ import (
 type Handlers struct {
 	Project string // empty on a hub
 	Store   *store.Store
-	Queue   Queue
+	Queue   server.Work
 	Guard   *access.Guard
 	Hub     Hub // nil in an inbox
 
@@ -24,18 +24,6 @@ type Handlers struct {
 }
 
 var _ api.Handlers = (*Handlers)(nil)
-
-// A Queue gets tasks run.
-type Queue interface {
-	Submit(context.Context, task.Request) (id string, err error)
-	Answer(context.Context, task.Answer) error
-	Cancel(ctx context.Context, id string) error
-	Retry(ctx context.Context, caller task.Caller, id string) (retryID string, dependents []string, err error)
-	Do(context.Context, task.Operation) (task.Result, error)
-	// Explain adds to a task what it waits for.
-	Explain(*api.Task)
-	State() queue.State
-}
 
 // A Hub has nodes.
 type Hub interface {

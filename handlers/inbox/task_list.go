@@ -13,7 +13,8 @@ import (
 func (h *Handlers) TaskList(ctx context.Context, args api.TaskListArgs) (result api.TaskListResult, err error) {
 	filter := store.FilterOf(args)
 	if args.Cursor != "" {
-		if filter.Before, err = strconv.ParseInt(args.Cursor, 10, 64); err != nil || filter.Before < 1 {
+		filter.Before, err = strconv.ParseInt(args.Cursor, 10, 64)
+		if err != nil || filter.Before < 1 {
 			return result, api.ErrInvalidRequest.Errorf("cursor %.100q is not the next_cursor of a page", args.Cursor)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/h2c/h2c/handlers"
 	"github.com/h2c/h2c/internal/hub/node"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server/control"
@@ -23,7 +24,7 @@ func (a *app) adopt() *cobra.Command {
 			"`h2c enable` does that by itself after a move within one disk. `h2c status --all` lists the places.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			here, err := outsideTask(project.At(a.dir))
+			here, err := handlers.OutsideTask(project.At(a.dir))
 			if err != nil {
 				return err
 			}
@@ -34,7 +35,7 @@ func (a *app) adopt() *cobra.Command {
 			if former.Dir == here.Dir {
 				return errors.New("that is this project; run this in its new place")
 			}
-			if _, err := runningStatus(cmd.Context(), former); err == nil && !former.Gone() {
+			if !former.Gone() && !isStopped(cmd.Context(), former) {
 				return fmt.Errorf("%s is still there, and its inbox runs; disable that first", former.Dir)
 			}
 			if err := removeEmptyState(cmd.Context(), here); err != nil {

@@ -29,9 +29,8 @@ func (a *app) attach() *cobra.Command {
 			"Follow-ups wait until you leave, and then see your turns. Exits as Claude Code does.",
 		Args: cobra.MinimumNArgs(1),
 	}
-	r := a.remoteOf(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, id := cmd.Context(), args[0]
+	return a.mayDial(cmd, func(ctx context.Context, r *remote, args []string) error {
+		id := args[0]
 		p, err := a.owned()
 		if err != nil {
 			return err
@@ -54,8 +53,7 @@ func (a *app) attach() *cobra.Command {
 		}
 		defer takeover.Release()
 		return a.resume(ctx, p, takeover, args[1:])
-	}
-	return cmd
+	})
 }
 
 // sayWhereToAttach always returns an error, since a conversation is only on the machine that had it.
@@ -85,7 +83,7 @@ func (a *app) resume(ctx context.Context, p project.Project, takeover *runner.Ta
 	if err != nil {
 		return err
 	}
-	if _, err := askRunning(ctx, p, control.OpDismiss, takeover.Session); err != nil && !errors.Is(err, control.ErrStopped) {
+	if err := tellIfRunning(ctx, p, control.OpDismiss, takeover.Session); err != nil {
 		return err
 	}
 

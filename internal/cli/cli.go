@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/h2c/h2c/handlers"
-	"github.com/h2c/h2c/internal/claude/supervisor"
 	"github.com/h2c/h2c/internal/cli/terminal"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server"
@@ -74,20 +73,18 @@ func Main() int {
 	return a.execute(root,
 		group{"The inbox", []*cobra.Command{a.enable(), a.disable(), a.status(), a.serve(), a.open(), a.signOut(), a.connect()}},
 		a.taskCommands(),
-		group{"Their changes", a.worktreeCommands()},
+		a.worktreeCommands(),
 		group{"With a hub", []*cobra.Command{a.join(), a.leave(), a.nodes()}},
-		group{"Set-up and upkeep", append(a.upkeepCommands(), a.doctor(), a.key(), a.prune(), a.adopt())},
+		group{"Set-up and upkeep", []*cobra.Command{a.install(), a.uninstall(), a.statusBar(), a.reopen(), a.notify(), a.doctor(), a.key(), a.prune(), a.adopt()}},
 		forClaude,
 	)
 }
 
 // taskCommands are the same in h2c and h2c-hub.
 func (a *app) taskCommands() group {
-	return group{"Tasks", slices.Concat(
-		[]*cobra.Command{a.run(), a.commands(), a.wait(), a.logs()},
-		a.listingCommands(),
-		[]*cobra.Command{a.approve(), a.deny(), a.say(), a.cancel(), a.retryCommand(), a.attach()},
-	)}
+	return group{"Tasks", []*cobra.Command{
+		a.run(), a.commands(), a.wait(), a.logs(), a.tasks(), a.report(), a.approve(), a.deny(), a.say(), a.cancel(), a.retryCommand(), a.attach(),
+	}}
 }
 
 // A group is some commands under one heading of the help.
@@ -151,13 +148,18 @@ func (a *app) nearest() (project.Project, error) {
 }
 
 // owned is nearest for what a task must not do.
-func (a *app) owned() (project.Project, error) { return outsideTask(a.nearest()) }
+func (a *app) owned() (project.Project, error) { return handlers.OutsideTask(a.nearest()) }
 
-func outsideTask(p project.Project, err error) (project.Project, error) {
-	if err == nil && supervisor.Inside(string(p.Home)) {
-		err = handlers.ErrInsideTask
+// asOwner makes cmd a command of the owner's for the nearest project, whether or not its inbox runs.
+func (a *app) asOwner(cmd *cobra.Command, run func(ctx context.Context, p project.Project, args []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p, err := a.owned()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), p, args)
 	}
-	return p, err
+	return cmd
 }
 
 // untilSignal returns a context that Ctrl-C, SIGTERM or one of the others ends. A second signal ends the process.

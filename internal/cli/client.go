@@ -17,11 +17,9 @@ import (
 
 	"github.com/h2c/h2c/gen/toolserver"
 	"github.com/h2c/h2c/gen/wire"
-	"github.com/h2c/h2c/generated"
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/backoff"
 	"github.com/h2c/h2c/internal/cli/terminal"
-	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server/access"
 	"github.com/h2c/h2c/internal/server/certificate"
 	"github.com/h2c/h2c/internal/server/control"
@@ -40,24 +38,15 @@ type remote struct {
 	lost     time.Time // since when it has been silent
 }
 
-// remoteOf gives cmd the flags that say which inbox it means. That has yet to be dialled.
-func (a *app) remoteOf(cmd *cobra.Command) *remote {
+// mayDial makes cmd one that may talk to an inbox, with the flags that say which. run has to dial it first.
+func (a *app) mayDial(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
 	r := &remote{app: a}
 	cmd.Flags().StringVar(&r.url, "url", "", "talk to this inbox or hub, with the key in H2C_KEY (also H2C_URL)")
 	cmd.Flags().StringVar(&r.pin, "pin", "", "trust only the certificate with this fingerprint (also H2C_PIN)")
 	if strings.Contains(cmd.Use, " ID") || strings.Contains(cmd.Use, " [ID") {
 		cmd.ValidArgsFunction = r.completeTask
 	}
-	return r
-}
-
-// client makes cmd a command that talks to an inbox.
-func (a *app) client(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
-	r := a.remoteOf(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := r.dial(cmd.Context()); err != nil {
-			return err
-		}
 		err := run(cmd.Context(), r, args)
 		if untrusted(err) {
 			err = fmt.Errorf("%w\nFor h2c's own certificate, give --pin the fingerprint that `h2c status` shows on that machine", err)
@@ -68,6 +57,16 @@ func (a *app) client(cmd *cobra.Command, run func(ctx context.Context, r *remote
 		return err
 	}
 	return cmd
+}
+
+// client makes cmd a command that talks to an inbox.
+func (a *app) client(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
+	return a.mayDial(cmd, func(ctx context.Context, r *remote, args []string) error {
+		if err := r.dial(ctx); err != nil {
+			return err
+		}
+		return run(ctx, r, args)
+	})
 }
 
 // suggest quotes a command line that reaches the same inbox.
@@ -95,7 +94,8 @@ func (r *remote) dial(ctx context.Context) (err error) {
 	// The owner's key goes to this project's inbox only, never to an address that was typed.
 	if address == "" {
 		transport.Proxy = nil
-		if address, pin, key, err = r.local(ctx, key); err != nil {
+		address, pin, key, err = r.local(ctx, key)
+		if err != nil {
 			return err
 		}
 	}
@@ -129,25 +129,6 @@ func (r *remote) local(ctx context.Context, key string) (address, pin, _ string,
 		key, err = access.NewKeys(p.Home).OwnerSecret()
 	}
 	return report.Status.URL, report.Status.Fingerprint, key, err
-}
-
-func runningStatus(ctx context.Context, p project.Project) (generated.Status, error) {
-	report, err := askRunning(ctx, p, control.OpStatus, control.None{})
-	return report.Status, err
-}
-
-// askRunning is op.Ask, with advice if nothing runs.
-func askRunning[In, Out any](ctx context.Context, p project.Project, op control.Op[In, Out], in In) (Out, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	out, err := op.Ask(ctx, p, in)
-	switch {
-	case !errors.Is(err, control.ErrStopped):
-		return out, err
-	case p.IsHub():
-		return out, errors.New("the hub is not running; `h2c-hub` starts it")
-	}
-	return out, fmt.Errorf("%s: %w; `h2c enable` starts it", p.Dir, err)
 }
 
 type bearer struct {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -49,9 +48,6 @@ func (r *remote) cutCommand(ctx context.Context, words []string, where api.Comma
 	case slices.ContainsFunc(list.Commands, func(c api.Command) bool { return c.Name == name }):
 		return name, rest, nil
 	case noSuchPath == nil || strings.Contains(name, "."):
-		return "", words, nil
-	case errors.Is(err, api.ErrNotFound):
-		fmt.Fprintln(r.log, "· the inbox runs an older h2c, which takes the prompt as text")
 		return "", words, nil
 	case err != nil: // as when the node is offline; the name is checked when the task starts
 		return name, rest, nil

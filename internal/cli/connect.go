@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/h2c/h2c/internal/config"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server/certificate"
+	"github.com/h2c/h2c/internal/server/control"
 )
 
 // A connection is how to reach an inbox. It holds no key: callers take theirs from H2C_KEY.
@@ -25,35 +27,31 @@ type connection struct {
 
 func (a *app) connect() *cobra.Command {
 	recipes := map[string]func(connection) string{"hermes": forHermes, "claude": forClaude, "curl": forCurl}
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:       "connect hermes|claude|curl",
 		Short:     "Print how to connect a caller to this inbox",
 		ValidArgs: []string{"hermes", "claude", "curl"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := a.owned()
-			if err != nil {
-				return err
-			}
-			settings, err := config.Load(p.Home, p.Dir, nil)
-			if err != nil {
-				return err
-			}
-			status, err := runningStatus(cmd.Context(), p)
-			if err != nil {
-				return err
-			}
-
-			c := connection{URL: status.URL, MCP: status.URL + "/mcp", alias: aliasOf(p)}
-			var notes string
-			if status.Fingerprint != "" && settings.TLSCert == "" {
-				c.Certificate = p.Home.Path(certificate.PublicFile)
-				notes = "# On another machine, copy " + certificate.PublicFile + " there and change its path below.\n"
-			}
-			c.Text = notes + recipes[args[0]](c)
-			return a.print(c, c.Text)
-		},
 	}
+	return a.asOwner(cmd, func(ctx context.Context, p project.Project, args []string) error {
+		settings, err := config.Load(p.Home, p.Dir, nil)
+		if err != nil {
+			return err
+		}
+		report, err := askRunning(ctx, p, control.OpStatus, control.None{})
+		if err != nil {
+			return err
+		}
+
+		c := connection{URL: report.Status.URL, MCP: report.Status.URL + "/mcp", alias: aliasOf(p)}
+		var notes string
+		if report.Status.Fingerprint != "" && settings.TLSCert == "" {
+			c.Certificate = p.Home.Path(certificate.PublicFile)
+			notes = "# On another machine, copy " + certificate.PublicFile + " there and change its path below.\n"
+		}
+		c.Text = notes + recipes[args[0]](c)
+		return a.print(c, c.Text)
+	})
 }
 
 // aliasOf is short, since it is part of each tool's name, and differs for projects of the same name.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/h2c/h2c/handlers"
 	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server"
 	"github.com/h2c/h2c/internal/server/control"
 )
@@ -25,7 +26,7 @@ func HubMain(open server.Opener) int {
 		group{"The hub", []*cobra.Command{a.hubServe("serve", "Run the hub in the foreground"), a.hubStatus(), a.open(), a.signOut(), a.connect()}},
 		group{"Nodes", []*cobra.Command{a.invite(), a.nodes(), a.revoke()}},
 		a.taskCommands(),
-		group{"Their changes", a.worktreeCommands()},
+		a.worktreeCommands(),
 		group{"Upkeep", []*cobra.Command{a.notify(), a.key(), a.prune()}},
 	)
 }
@@ -66,8 +67,8 @@ func (a *app) invite() *cobra.Command {
 	cmd.Flags().StringVar(&invitation.Project, "project", "", "the only project that the node may serve")
 	cmd.Flags().StringVar(&invitation.Address, "address", "", "the HOST[:PORT] that the node dials; with --nats, its URL for the cluster")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		invited, err := askHub(cmd.Context(), a, control.OpInvite, invitation)
+	return a.asOwner(cmd, func(ctx context.Context, hub project.Project, _ []string) error {
+		invited, err := askRunning(ctx, hub, control.OpInvite, invitation)
 		if err != nil {
 			return err
 		}
@@ -76,24 +77,15 @@ func (a *app) invite() *cobra.Command {
 		}
 		fmt.Fprintf(a.log, "Within %s, in the node's project: h2c join TOKEN --project NAME\n", config.Written(invitation.Life))
 		return nil
-	}
-	return cmd
+	})
 }
 
 func (a *app) revoke() *cobra.Command {
-	return &cobra.Command{Use: "revoke NODE", Short: "Shut a node out now; the tasks that it has are lost", Args: cobra.ExactArgs(1), RunE: func(cmd *cobra.Command, args []string) error {
-		if _, err := askHub(cmd.Context(), a, control.OpRevoke, args[0]); err != nil {
+	cmd := &cobra.Command{Use: "revoke NODE", Short: "Shut a node out now; the tasks that it has are lost", Args: cobra.ExactArgs(1)}
+	return a.asOwner(cmd, func(ctx context.Context, hub project.Project, args []string) error {
+		if _, err := askRunning(ctx, hub, control.OpRevoke, args[0]); err != nil {
 			return err
 		}
 		return a.print(map[string]string{"revoked": args[0]}, fmt.Sprintf("Revoked %s.", args[0]))
-	}}
-}
-
-// askHub sends the owner's request to the hub.
-func askHub[In, Out any](ctx context.Context, a *app, op control.Op[In, Out], in In) (out Out, err error) {
-	p, err := a.owned()
-	if err != nil {
-		return out, err
-	}
-	return askRunning(ctx, p, op, in)
+	})
 }

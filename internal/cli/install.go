@@ -9,11 +9,8 @@ import (
 
 	"github.com/h2c/h2c/internal/claude/install"
 	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/project"
 )
-
-func (a *app) upkeepCommands() []*cobra.Command {
-	return []*cobra.Command{a.install(), a.uninstall(), a.statusBar(), a.reopen(), a.notify()}
-}
 
 func (a *app) install() *cobra.Command {
 	return a.installation("install", "Register h2c with Claude Code, with a /h2c command", install.Install)
@@ -24,16 +21,13 @@ func (a *app) uninstall() *cobra.Command {
 }
 
 func (a *app) installation(use, short string, change func(context.Context, install.Options) ([]string, error)) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		p, err := a.owned()
-		if err != nil {
-			return err
-		}
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	return a.asOwner(cmd, func(ctx context.Context, p project.Project, _ []string) error {
 		settings, err := config.Load(p.Home, p.Dir, nil)
 		if err != nil {
 			return err
 		}
-		done, err := change(cmd.Context(), install.Options{Home: p.Home, Claude: settings.Claude})
+		done, err := change(ctx, install.Options{Home: p.Home, Claude: settings.Claude})
 		return errors.Join(err, a.print(map[string]any{"done": append([]string{}, done...)}, strings.Join(done, "\n")))
-	}}
+	})
 }

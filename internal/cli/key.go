@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server/access"
 )
 
@@ -42,13 +44,9 @@ func (a *app) key() *cobra.Command {
 }
 
 func (a *app) keyCommand(use, short string, args cobra.PositionalArgs, run func(keys *access.Keys, name string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error {
-		p, err := a.owned()
-		if err != nil {
-			return err
-		}
+	return a.asOwner(&cobra.Command{Use: use, Short: short, Args: args}, func(_ context.Context, p project.Project, args []string) error {
 		return run(access.NewKeys(p.Home), append(args, access.Owner)[0])
-	}}
+	})
 }
 
 func (a *app) rotateInboxKey(keys *access.Keys, name string) error {

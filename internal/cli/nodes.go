@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/handlers"
 	"github.com/h2c/h2c/internal/cli/terminal"
 	"github.com/h2c/h2c/internal/config"
 	"github.com/h2c/h2c/internal/hub/node"
@@ -45,7 +46,7 @@ func (a *app) join() *cobra.Command {
 			return errors.New("this hub uses no NATS cluster, so its token is all the login that a node needs")
 		}
 		invitation.Login = login
-		p, err := outsideTask(a.project())
+		p, err := handlers.OutsideTask(a.project())
 		if err != nil {
 			return err
 		}
@@ -53,7 +54,8 @@ func (a *app) join() *cobra.Command {
 		if profile.Projects == nil {
 			profile.Projects = []string{p.Name()}
 		}
-		if profile, err = joinAndEnable(cmd.Context(), p, invitation, profile); err != nil {
+		profile, err = joinAndEnable(cmd.Context(), p, invitation, profile)
+		if err != nil {
 			return err
 		}
 		return a.print(profile, fmt.Sprintf("Joined as %s, for %s. The inbox takes the hub's tasks whenever it runs; `h2c leave` undoes that.",
@@ -94,7 +96,8 @@ func joinAndEnable(ctx context.Context, p project.Project, invitation relay.Cred
 
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if err = relink(ctx, p); err == nil {
+	err = tellIfRunning(ctx, p, control.OpRelink, control.None{})
+	if err == nil {
 		_, err = control.Pin(ctx, p, nil)
 	}
 	if err != nil {
@@ -103,20 +106,12 @@ func joinAndEnable(ctx context.Context, p project.Project, invitation relay.Cred
 	return profile, err
 }
 
-// relink tells the inbox, if it runs, that its membership has changed.
-func relink(ctx context.Context, p project.Project) error {
-	if _, err := askRunning(ctx, p, control.OpRelink, control.None{}); !errors.Is(err, control.ErrStopped) {
-		return err
-	}
-	return nil
-}
-
 func (a *app) leave() *cobra.Command {
 	cmd := &cobra.Command{Use: "leave", Short: "Stop being a node of the hub", Args: cobra.NoArgs}
 	force := cmd.Flags().Bool("force", false, "even with the hub's tasks in hand, or the hub out of reach")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		err := a.withStore(func(p project.Project, tasks *store.Store) error {
-			name, hubKnows, err := node.Leave(cmd.Context(), tasks, *force)
+	return a.asOwner(cmd, func(ctx context.Context, p project.Project, _ []string) error {
+		err := store.Visit(p.Database(), func(tasks *store.Store) error {
+			name, hubKnows, err := node.Leave(ctx, tasks, *force)
 			if err != nil {
 				return err
 			}
@@ -124,14 +119,13 @@ func (a *app) leave() *cobra.Command {
 			if !hubKnows {
 				text += fmt.Sprintf(" It could not be told, so run `h2c-hub revoke` for %s there.", name)
 			}
-			return errors.Join(relink(cmd.Context(), p), a.print(map[string]any{"left": name, "hub_knows": hubKnows}, text))
+			return errors.Join(tellIfRunning(ctx, p, control.OpRelink, control.None{}), a.print(map[string]any{"left": name, "hub_knows": hubKnows}, text))
 		})
 		if errors.Is(err, store.ErrNoTasks) {
 			return node.ErrNotJoined
 		}
 		return err
-	}
-	return cmd
+	})
 }
 
 func (a *app) nodes() *cobra.Command {

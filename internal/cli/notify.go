@@ -2,22 +2,20 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/h2c/h2c/internal/config"
+	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server/control"
 	"github.com/h2c/h2c/internal/server/webhook"
 )
 
 func (a *app) notify() *cobra.Command {
 	cmd := &cobra.Command{Use: "notify", Short: "Send each webhook a test message, and say what it answered", Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		p, err := a.owned()
-		if err != nil {
-			return err
-		}
+	return a.asOwner(cmd, func(ctx context.Context, p project.Project, _ []string) error {
 		enabled, _ := control.ReadEnabled(p) // public_url may have been a flag
 		settings, err := config.Load(p.Home, p.Dir, enabled.Flags)
 		if err != nil {
@@ -26,7 +24,7 @@ func (a *app) notify() *cobra.Command {
 		if len(settings.Webhooks) == 0 {
 			return errors.New("~/.h2c/config.yaml has no webhooks for " + p.Dir)
 		}
-		trials, err := webhook.Try(cmd.Context(), p, settings)
+		trials, err := webhook.Try(ctx, p, settings)
 		if err != nil {
 			return err
 		}
@@ -39,6 +37,5 @@ func (a *app) notify() *cobra.Command {
 			}
 		}
 		return cmp.Or(a.print(trials, table(rows)), err)
-	}
-	return cmd
+	})
 }

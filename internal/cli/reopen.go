@@ -22,11 +22,7 @@ import (
 
 func (a *app) reopen() *cobra.Command {
 	cmd := &cobra.Command{Use: "reopen", Short: "Open each inbox that you have enabled and not disabled, as after a reboot", Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		here, err := a.owned()
-		if err != nil {
-			return err
-		}
+	return a.asOwner(cmd, func(ctx context.Context, here project.Project, _ []string) error {
 		projects, err := project.All(here.Home)
 		statuses, lines, problems := []generated.Status{}, []string{}, []error{err}
 		for _, p := range projects {
@@ -36,7 +32,7 @@ func (a *app) reopen() *cobra.Command {
 			}
 			var status generated.Status
 			if err == nil {
-				status, err = enableAgain(cmd.Context(), p, enabled)
+				status, err = enableAgain(ctx, p, enabled)
 			}
 			if err != nil {
 				problems = append(problems, fmt.Errorf("%s: %w\n`%s` stops trying it", p.Dir, err, shellquote.Join("h2c", "-C", p.Dir, "disable")))
@@ -49,8 +45,7 @@ func (a *app) reopen() *cobra.Command {
 			lines = []string{"No inbox is enabled."}
 		}
 		return cmp.Or(a.print(statuses, strings.Join(lines, "\n")), failure)
-	}
-	return cmd
+	})
 }
 
 // enableAgain runs `h2c enable` as it was run before, which leaves a running inbox alone.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -21,43 +20,41 @@ func (a *app) report() *cobra.Command {
 	sinceFlag(cmd, &args.Since, "go back to this `time` and not 24 hours")
 	cmd.Flags().Int64VarP(&args.Limit, "limit", "n", 50, "the most tasks in each list; without it, text is cut to one screen")
 
-	show := func(view reportView) error {
-		if args.Since != nil {
-			view.retryFlags = []string{"--since", time.UnixMilli(*args.Since).Format("2006-01-02T15:04:05")}
-		}
-		lines := view.oneScreen
-		if cmd.Flags().Changed("limit") {
-			lines = view.lines
-		}
-		return a.print(view.Report, strings.Join(lines(), "\n"))
-	}
-	a.client(cmd, func(ctx context.Context, r *remote, _ []string) error {
-		report, err := r.TaskReport(ctx, args)
-		if err != nil {
-			return err
-		}
-		return show(reportView{Report: report, inbox: r})
-	})
-
-	askInbox := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, words []string) error {
+	return a.mayDial(cmd, func(ctx context.Context, r *remote, _ []string) error {
 		if err := checkLimit(args.Limit); err != nil {
 			return err
 		}
+		view := &reportView{inbox: r}
+		lines := view.lines
 		if !a.json && !cmd.Flags().Changed("limit") {
-			args.Limit = maxLimit // or many failures would hide every worktree
+			args.Limit, lines = maxLimit, view.oneScreen // with fewer, many failures would hide every worktree
 		}
-		p, err := a.owned()
-		if err != nil || cmd.Flags().Changed("url") || os.Getenv("H2C_URL") != "" || !isStopped(cmd.Context(), p) {
-			return askInbox(cmd, words)
+		if args.Since != nil {
+			view.retryFlags = []string{"--since", time.UnixMilli(*args.Since).Format("2006-01-02T15:04:05")}
 		}
-		report, err := stoppedReport(p, args)
+		if err := view.load(ctx, args); err != nil {
+			return err
+		}
+		return a.print(view.Report, strings.Join(lines(), "\n"))
+	})
+}
+
+// load asks the inbox, or reads the database of one that is stopped.
+func (v *reportView) load(ctx context.Context, args api.TaskReportArgs) error {
+	p, err := v.inbox.owned()
+	v.stopped = err == nil && v.inbox.typedAddress() == "" && isStopped(ctx, p)
+	if v.stopped {
+		v.Report, err = stoppedReport(p, args)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Dir, err)
 		}
-		return show(reportView{Report: report, inbox: &remote{app: a}, stopped: true})
+		return nil
 	}
-	return cmd
+	if err := v.inbox.dial(ctx); err != nil {
+		return err
+	}
+	v.Report, err = v.inbox.TaskReport(ctx, args)
+	return err
 }
 
 // stoppedReport reads the database. It has the tasks that died with an inbox as the next one will record them.

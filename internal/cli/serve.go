@@ -54,7 +54,7 @@ func (a *app) serve() *cobra.Command {
 }
 
 func (a *app) runDaemon(ctx context.Context, options server.Options) error {
-	p, err := outsideTask(a.project())
+	p, err := handlers.OutsideTask(a.project())
 	if err != nil {
 		return err
 	}

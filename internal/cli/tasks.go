@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,8 +12,6 @@ import (
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/cli/terminal"
 )
-
-func (a *app) listingCommands() []*cobra.Command { return []*cobra.Command{a.tasks(), a.report()} }
 
 func (a *app) tasks() *cobra.Command {
 	cmd := &cobra.Command{Use: "tasks", Short: "List or search tasks, newest first", Args: cobra.NoArgs}
@@ -31,24 +27,23 @@ func (a *app) tasks() *cobra.Command {
 	cmd.Flags().Int64VarP(&list.Limit, "limit", "n", 20, "how many")
 	cmd.Flags().StringVar(&list.Cursor, "cursor", "", "go on where a listing ended")
 
-	a.client(cmd, func(ctx context.Context, r *remote, _ []string) error {
+	var all bool
+	a.mayDial(cmd, func(ctx context.Context, r *remote, _ []string) error {
+		if all {
+			return a.tasksOfAll(ctx, list)
+		}
+		if err := r.dial(ctx); err != nil {
+			return err
+		}
 		page, err := r.TaskList(ctx, list)
 		if err != nil {
 			return err
 		}
 		return a.printTasks(page)
 	})
-	if a.hub {
-		return cmd
-	}
-	all := cmd.Flags().Bool("all", false, "list the tasks of every project on this machine, whether or not its inbox runs")
-	cmd.MarkFlagsMutuallyExclusive("all", "url")
-	askInbox := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *all {
-			return a.tasksOfAll(cmd.Context(), list)
-		}
-		return askInbox(cmd, args)
+	if !a.hub {
+		cmd.Flags().BoolVar(&all, "all", false, "list the tasks of every project on this machine, whether or not its inbox runs")
+		cmd.MarkFlagsMutuallyExclusive("all", "url")
 	}
 	return cmd
 }
@@ -100,26 +95,4 @@ func table(rows [][]string) string {
 	}
 	columns.Flush()
 	return strings.TrimSuffix(text.String(), "\n")
-}
-
-func (a *app) diff() *cobra.Command {
-	cmd := &cobra.Command{Use: "diff ID", Short: "Print what a task changed, as a patch", Args: cobra.ExactArgs(1)}
-	whole := cmd.Flags().Bool("whole", false, "all the work in the task's worktree, as commit or apply would bring it")
-	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
-		diff := api.TaskDiffArgs{TaskID: args[0]}
-		if *whole {
-			diff.Whole = whole
-		}
-		result, err := r.TaskDiff(ctx, diff)
-		switch {
-		case err != nil:
-		case r.json:
-			err = r.print(result, "")
-		case terminal.Is(os.Stdout):
-			_, err = io.WriteString(os.Stdout, terminal.Exact(result.Patch))
-		default: // git apply needs every byte
-			_, err = io.WriteString(os.Stdout, result.Patch)
-		}
-		return err
-	})
 }

@@ -9,11 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/project"
-	"github.com/h2c/h2c/internal/server/control"
 	"github.com/h2c/h2c/internal/store"
 )
 
@@ -94,13 +92,6 @@ func findIn(ctx context.Context, p project.Project, filter store.Filter, limit i
 	})
 	slices.SortFunc(records, func(a, b store.Record) int { return cmp.Compare(b.Seq, a.Seq) })
 	return records, err
-}
-
-func isStopped(ctx context.Context, p project.Project) bool {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	_, err := control.OpStatus.Ask(ctx, p, control.None{})
-	return errors.Is(err, control.ErrStopped)
 }
 
 // mergeByAge merges two lists that are newest first. It keeps the order of each, which a cursor relies on.

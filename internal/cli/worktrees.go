@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -20,16 +21,30 @@ import (
 	"github.com/h2c/h2c/internal/store"
 )
 
-func (a *app) withStore(use func(project.Project, *store.Store) error) error {
-	p, err := a.owned()
-	if err != nil {
-		return err
-	}
-	return store.Visit(p.Database(), func(tasks *store.Store) error { return use(p, tasks) })
+func (a *app) worktreeCommands() group {
+	return group{"Their changes", []*cobra.Command{a.diff(), a.commit(), a.apply(), a.discard()}}
 }
 
-func (a *app) worktreeCommands() []*cobra.Command {
-	return []*cobra.Command{a.diff(), a.commit(), a.apply(), a.discard()}
+func (a *app) diff() *cobra.Command {
+	cmd := &cobra.Command{Use: "diff ID", Short: "Print what a task changed, as a patch", Args: cobra.ExactArgs(1)}
+	whole := cmd.Flags().Bool("whole", false, "all the work in the task's worktree, as commit or apply would bring it")
+	return a.client(cmd, func(ctx context.Context, r *remote, args []string) error {
+		diff := api.TaskDiffArgs{TaskID: args[0]}
+		if *whole {
+			diff.Whole = whole
+		}
+		result, err := r.TaskDiff(ctx, diff)
+		switch {
+		case err != nil:
+		case r.json:
+			err = r.print(result, "")
+		case terminal.Is(os.Stdout):
+			_, err = io.WriteString(os.Stdout, terminal.Exact(result.Patch))
+		default: // git apply needs every byte
+			_, err = io.WriteString(os.Stdout, result.Patch)
+		}
+		return err
+	})
 }
 
 func (a *app) commit() *cobra.Command {
@@ -81,46 +96,38 @@ func (a *app) apply() *cobra.Command {
 	return cmd
 }
 
-// worktreeCommand makes cmd carry out an action. The owner's is done by this process, so
-// that it needs no inbox, and git has the terminal and the environment that it always has.
 func (a *app) worktreeCommand(cmd *cobra.Command, action *api.TaskWorktreeArgs, show func(api.TaskWorktreeResult) error) *cobra.Command {
-	ask := a.client(cmd, func(ctx context.Context, r *remote, _ []string) error {
-		done, err := r.TaskWorktree(ctx, *action)
+	cmd.Args = cobra.ExactArgs(1)
+	return a.mayDial(cmd, func(ctx context.Context, r *remote, args []string) error {
+		action.TaskID = args[0]
+		done, err := r.actOnWorktree(ctx, *action)
 		if err != nil {
 			return err
 		}
 		return show(done)
-	}).RunE
-	cmd.Args = cobra.ExactArgs(1)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		action.TaskID = args[0]
-		if !a.actsAsOwner(cmd) {
-			return ask(cmd, args)
-		}
-		ctx, stop := untilSignal(cmd.Context())
-		defer stop()
-		return a.withStore(func(p project.Project, tasks *store.Store) error {
-			done, err := runner.WorktreeAction{TaskWorktreeArgs: *action, Project: p, Store: tasks, Env: os.Environ(), Hooks: true, Attended: true}.Run(ctx)
-			if err != nil {
-				return err
-			}
-			return show(done)
-		})
-	}
-	return cmd
+	})
 }
 
-// actsAsOwner reports whether a command has neither an address, nor a key for an inbox that runs.
-func (a *app) actsAsOwner(cmd *cobra.Command) bool {
-	if cmd.Flag("url").Value.String()+os.Getenv("H2C_URL") != "" || a.hub {
-		return false
+// actOnWorktree does the owner's action in this process, so that it needs no inbox, and git has the terminal and
+// the environment that it always has. With an address, or with a key for an inbox that runs, it calls the API.
+func (r *remote) actOnWorktree(ctx context.Context, action api.TaskWorktreeArgs) (done api.TaskWorktreeResult, _ error) {
+	p, err := r.owned()
+	if r.hub || r.typedAddress() != "" || err == nil && os.Getenv("H2C_KEY") != "" && !isStopped(ctx, p) {
+		if err := r.dial(ctx); err != nil {
+			return done, err
+		}
+		return r.TaskWorktree(ctx, action)
 	}
-	p, err := a.nearest()
-	if err != nil || os.Getenv("H2C_KEY") == "" {
-		return true
+	if err != nil {
+		return done, err
 	}
-	_, err = runningStatus(cmd.Context(), p)
-	return err != nil
+	ctx, stop := untilSignal(ctx)
+	defer stop()
+	err = store.Visit(p.Database(), func(tasks *store.Store) (err error) {
+		done, err = runner.WorktreeAction{TaskWorktreeArgs: action, Project: p, Store: tasks, Env: os.Environ(), Hooks: true, Attended: true}.Run(ctx)
+		return err
+	})
+	return done, err
 }
 
 func describeTip(done api.TaskWorktreeResult) string {
@@ -155,10 +162,10 @@ func (a *app) prune() *cobra.Command {
 	cmd.Flags().BoolVar(&pruning.Force, "force", false, "remove work that was not brought home, too")
 	cmd.Flags().BoolVarP(&pruning.DryRun, "dry-run", "n", false, "only say what would go")
 
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withStore(func(p project.Project, tasks *store.Store) error {
+	return a.asOwner(cmd, func(ctx context.Context, p project.Project, _ []string) error {
+		return store.Visit(p.Database(), func(tasks *store.Store) error {
 			pruning.Project, pruning.Store, pruning.Before = p, tasks, time.Now().Add(-age)
-			pruned, err := pruning.Run(cmd.Context())
+			pruned, err := pruning.Run(ctx)
 			if err != nil {
 				return err
 			}
@@ -178,6 +185,5 @@ func (a *app) prune() *cobra.Command {
 			}
 			return errors.New("some work was kept: `h2c apply ID` brings it home, and `h2c discard ID` or --force drops it")
 		})
-	}
-	return cmd
+	})
 }

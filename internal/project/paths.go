@@ -18,13 +18,13 @@ func Contains(root, dir, path string) bool {
 		if !anchoredOnWindows(filepath.VolumeName(root), path) {
 			return false
 		}
-		root, _ = follow(root) // resolving leaves junctions in
+		root, _ = Follow(root) // resolving leaves junctions in
 	}
 	if !filepath.IsAbs(path) {
 		path = dir + separator + path
 	}
 	leadsIn := func(path string) bool {
-		end, ok := follow(path)
+		end, ok := Follow(path)
 		relative, err := filepath.Rel(root, end)
 		return ok && err == nil && filepath.IsLocal(relative)
 	}
@@ -49,9 +49,9 @@ func anchoredOnWindows(volume, path string) bool {
 	return !hasDrive && !strings.HasPrefix(path, `\`)
 }
 
-// follow returns where an absolute path leads, if that can be told. Unlike
+// Follow returns where an absolute path leads, if that can be told. Unlike
 // filepath.EvalSymlinks it follows junctions, and goes on past what does not exist.
-func follow(path string) (end string, ok bool) {
+func Follow(path string) (end string, ok bool) {
 	const maxLinks, maxName = 255, 255
 	at, rest := splitTop(path)
 	for links := 0; rest != ""; {

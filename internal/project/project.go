@@ -39,7 +39,8 @@ func At(dir string) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	if dir, err = filepath.Abs(cmp.Or(dir, os.Getenv("CLAUDE_PROJECT_DIR"), ".")); err != nil {
+	dir, err = filepath.Abs(cmp.Or(dir, os.Getenv("CLAUDE_PROJECT_DIR"), "."))
+	if err != nil {
 		return Project{}, fmt.Errorf("finding the project: %w", err)
 	}
 	p := Project{Dir: Resolve(dir), Home: h}
@@ -99,6 +100,11 @@ func All(h home.Dir) ([]Project, error) {
 
 // Name is the last element of the project's path.
 func (p Project) Name() string { return filepath.Base(p.Dir) }
+
+// IsCalled reports whether a name is the project's own, or a full path that leads to it.
+func (p Project) IsCalled(name string) bool {
+	return name == p.Name() || filepath.IsAbs(name) && Resolve(name) == p.Dir
+}
 
 // ID stands for the project in file names. It is short because a socket's path has to be.
 func (p Project) ID() string { return idOf(p.Dir) }

@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net"
 	"os"
@@ -45,8 +46,8 @@ type daemon struct {
 	lifetime   *lifetime
 	visits     visits
 
+	alive       context.Context // until stop is called
 	stop        context.CancelFunc
-	stopping    <-chan struct{}
 	stopped     chan struct{}
 	interrupted int // set before stopped is closed
 	replies     sync.WaitGroup
@@ -61,7 +62,7 @@ type daemon struct {
 func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	d := &daemon{Options: options, build: control.InstalledBuild(), stop: stop, stopping: ctx.Done(), stopped: make(chan struct{})}
+	d := &daemon{Options: options, build: control.InstalledBuild(), alive: ctx, stop: stop, stopped: make(chan struct{})}
 	err := d.run(ctx)
 	close(d.stopped)
 	d.replies.Wait()
@@ -139,7 +140,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.U
 	defer chores.Wait()
 	lost := make(chan error, 1)
 	chores.Go(func() {
-		lost <- d.watch.await(ctx)
+		lost <- d.awaitEnd(ctx)
 		d.stop()
 	})
 	chores.Go(func() { d.visits.save(ctx, d.store) })
@@ -152,8 +153,7 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.U
 	status := d.status()
 	d.Log.Info("listening", "url", status.URL, "project", status.Project, "version", status.Version)
 	d.Ready(status)
-	d.lifetime.await(ctx)
-	d.stop()
+	<-ctx.Done()
 	d.Log.Info("stopping")
 
 	// Streams stay open until their tasks' final events are out.
@@ -163,6 +163,21 @@ func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.U
 	d.interrupted = d.work.Close()
 	d.front.Close()
 	return <-lost
+}
+
+// awaitEnd returns what the inbox has lost, or nil when ctx ends or its lifetime is over.
+func (d *daemon) awaitEnd(ctx context.Context) error {
+	for ticks := time.Tick(250 * time.Millisecond); !d.lifetime.over(); {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return nil
+		}
+		if err := d.watch.look(); err != nil {
+			return fmt.Errorf("the inbox stopped, because %w", err)
+		}
+	}
+	return nil
 }
 
 // recordEnabled lets `h2c reopen` start an inbox that `h2c enable` keeps. One in the foreground is left to whoever started it.

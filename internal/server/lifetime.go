@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"sync"
 	"time"
 )
@@ -13,8 +12,7 @@ const (
 
 // A lifetime decides when an inbox that nobody has disabled stops by itself.
 type lifetime struct {
-	work     Work
-	released chan struct{}
+	work Work
 
 	mu     sync.Mutex
 	pinned bool
@@ -23,7 +21,7 @@ type lifetime struct {
 }
 
 func newLifetime(work Work, pinned bool) *lifetime {
-	return &lifetime{work: work, released: make(chan struct{}, 1), pinned: pinned, until: time.Now().Add(idleGrace)}
+	return &lifetime{work: work, pinned: pinned, until: time.Now().Add(idleGrace)}
 }
 
 func (l *lifetime) pin() { l.change(func() { l.pinned = true }) }
@@ -39,44 +37,19 @@ func (l *lifetime) change(change func()) {
 	defer l.mu.Unlock()
 	change()
 	l.work.Drain(!l.held())
-	if !l.held() {
-		l.until = time.Now().Add(idleGrace)
-		select {
-		case l.released <- struct{}{}:
-		default:
-		}
-	}
+	l.until = time.Now().Add(idleGrace)
 }
 
 func (l *lifetime) held() bool { return l.pinned || l.leases > 0 }
 
-// await returns when ctx ends, or when nobody holds the inbox and it has nothing left to do.
-func (l *lifetime) await(ctx context.Context) {
-	for {
-		held, over := l.check()
-		if over {
-			return
-		}
-		var again <-chan time.Time
-		if !held {
-			again = time.After(100 * time.Millisecond)
-		}
-		select {
-		case <-again:
-		case <-l.released:
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (l *lifetime) check() (held, over bool) {
+// over reports whether nobody holds the inbox and it has nothing left to do. It sees that only if it is asked often.
+func (l *lifetime) over() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.held() && l.work.Busy() {
 		l.until = time.Now().Add(pollerGrace)
 	}
-	return l.held(), !l.held() && time.Now().After(l.until)
+	return !l.held() && time.Now().After(l.until)
 }
 
 func (l *lifetime) describe() string {

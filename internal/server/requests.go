@@ -2,7 +2,6 @@ package server
 
 import (
 	"errors"
-	"io"
 	"net"
 	"time"
 
@@ -56,7 +55,7 @@ func (d *daemon) answer(conn *net.UnixConn) {
 		control.OpStop.Handle(d.stopAndWait),
 	))
 	if release != nil {
-		d.awaitHangUp(conn)
+		control.AwaitHangUp(d.alive, conn)
 		release()
 	}
 }
@@ -91,24 +90,4 @@ func (d *daemon) stopAndWait(control.None) (control.Stopped, error) {
 	return control.Stopped{Interrupted: int64(d.interrupted)}, nil
 }
 
-func (d *daemon) awaitHangUp(conn *net.UnixConn) {
-	_ = conn.SetReadDeadline(time.Time{})
-	gone := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, conn)
-		close(gone)
-	}()
-	select {
-	case <-gone:
-	case <-d.stopping:
-	}
-}
-
-func (d *daemon) isStopping() bool {
-	select {
-	case <-d.stopping:
-		return true
-	default:
-		return false
-	}
-}
+func (d *daemon) isStopping() bool { return d.alive.Err() != nil }

@@ -25,7 +25,8 @@ func (d *daemon) status() generated.Status {
 	note := func(format string, args ...any) { status.Notes = append(status.Notes, fmt.Sprintf(format, args...)) }
 
 	var err error
-	if status.Tasks, err = control.Count(d.store); err != nil {
+	status.Tasks, err = control.Count(d.store)
+	if err != nil {
 		note("The tasks cannot be counted: %v", err)
 	}
 	if own := d.Project.DerivedPort(); settings.Port == 0 && int(status.Port) != own {

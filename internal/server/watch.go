@@ -1,19 +1,15 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/store"
 )
-
-const lookEvery = 250 * time.Millisecond
 
 // A watch notices when an inbox's project or its own files leave their place. It would
 // then work where nobody expects it, and store what nobody can find.
@@ -45,21 +41,7 @@ func newWatch(p project.Project, tasks *store.Store, others ...string) (*watch, 
 
 func (w *watch) close() { w.dir.Close() }
 
-// await returns what has gone, or nil when ctx ends.
-func (w *watch) await(ctx context.Context) error {
-	for ticks := time.Tick(lookEvery); ; {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return nil
-		}
-		if err := w.look(); err != nil {
-			return fmt.Errorf("the inbox stopped, because %w", err)
-		}
-	}
-}
-
-// look takes no passing failure, as of a network disk, for a loss.
+// look returns what has gone. It takes no passing failure, as of a network disk, for a loss.
 func (w *watch) look() error {
 	if err := w.store.Check(); err != nil {
 		return err

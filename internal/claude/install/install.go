@@ -56,7 +56,8 @@ func Install(ctx context.Context, opts Options) ([]string, error) {
 func repairBar(h home.Dir, executable string, done *report) {
 	attached, err := statusline.Attached()
 	if err == nil && attached != "" && attached != filepath.ToSlash(executable) {
-		if _, err = statusline.Attach(h, executable, ""); err == nil {
+		_, err = statusline.Attach(h, executable, "")
+		if err == nil {
 			done.add("The status bar now runs %s.", executable)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/h2c/h2c/internal/atomicfile"
 	"github.com/h2c/h2c/internal/home"
+	"github.com/h2c/h2c/internal/project"
 )
 
 const (
@@ -34,7 +35,7 @@ type undo struct {
 	Checkpoint content
 }
 
-// Edit lets change work on the file at path, and saves the result if it
+// Edit lets change work on the file at an absolute path, and saves the result if it
 // differs. Edits by the h2c processes of one user take turns.
 func Edit(h home.Dir, path string, change func(*Draft) error) error {
 	lock, err := acquire(h)
@@ -43,9 +44,9 @@ func Edit(h home.Dir, path string, change func(*Draft) error) error {
 	}
 	defer lock.Close()
 
-	target, err := follow(path)
-	if err != nil {
-		return fmt.Errorf("cannot resolve %s: %w", path, err)
+	target, ok := project.Follow(path)
+	if !ok {
+		return fmt.Errorf("cannot tell where the links in %s lead", path)
 	}
 	loaded, err := Load(path)
 	if err != nil {

@@ -51,5 +51,5 @@ func inHome(name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot find Claude Code's settings: %w", err)
 	}
-	return filepath.Join(user, name), nil
+	return filepath.Abs(filepath.Join(user, name))
 }

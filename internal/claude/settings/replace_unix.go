@@ -39,7 +39,8 @@ func overwrite(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		err = file.Truncate(int64(len(data)))
 	}
 	return errors.Join(err, file.Sync(), file.Close())

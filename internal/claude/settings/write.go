@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/h2c/h2c/internal/atomicfile"
 )
@@ -15,34 +14,6 @@ const (
 	newDirMode  fs.FileMode = 0o700
 	newFileMode fs.FileMode = 0o600
 )
-
-const maxLinks = 40
-
-// follow resolves the symlinks in a path, also those to what does not exist yet.
-func follow(path string) (string, error) {
-	missing := "" // the end of the path, which is known not to exist
-	for links := 0; links < maxLinks; {
-		resolved, err := filepath.EvalSymlinks(path)
-		if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
-			return filepath.Join(resolved, missing), err
-		}
-		target, err := os.Readlink(path)
-		if err != nil { // not a link
-			path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
-			continue
-		}
-		if !filepath.IsAbs(target) {
-			dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			target = filepath.Join(dir, target)
-		}
-		path = target
-		links++
-	}
-	return "", syscall.ELOOP
-}
 
 // write gives the file at a resolved path new content, and changes nothing else about it.
 func write(path string, c content) error {

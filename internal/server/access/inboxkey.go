@@ -24,12 +24,12 @@ func (k *Keys) At(realm string) *Keys { return &Keys{home: k.home, realm: realm}
 func (k *Keys) seedPath() string { return k.home.Path(seedsDir, k.realm) }
 
 // InboxSecret returns the own key of the inbox that At named, and makes it on first use.
-func (k *Keys) InboxSecret() (secret string, err error) {
+func (k *Keys) InboxSecret() (string, error) {
 	owner, err := k.OwnerSecret()
 	if err != nil {
 		return "", err
 	}
-	if secret, err = k.readInbox(owner); err != nil || secret != "" {
+	if secret, err := k.readInbox(owner); err != nil || secret != "" {
 		return secret, err
 	}
 	if err := k.writeSeed(atomicfile.Create); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -79,11 +79,4 @@ func (k *Keys) inboxSecrets(owner string) (secrets []string) {
 		}
 	}
 	return secrets
-}
-
-// OwnerSession returns a session of the owner's at the inbox that At named. It takes
-// the place of the inbox's own key while that runs a version of h2c which has none.
-func (k *Keys) OwnerSession() (string, error) {
-	owner, err := k.OwnerSecret()
-	return signSession(newClaim(), digest(owner), k.realm), err
 }

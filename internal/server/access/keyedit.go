@@ -16,11 +16,13 @@ import (
 
 // OwnerSecret returns the owner's key, and makes it on first use.
 func (k *Keys) OwnerSecret() (secret string, err error) {
-	if secret, err = k.readOwner(); err != nil || secret != "" {
+	secret, err = k.readOwner()
+	if err != nil || secret != "" {
 		return secret, err
 	}
 	err = k.exclusively(func() error {
-		if secret, err = k.readOwner(); err != nil || secret != "" {
+		secret, err = k.readOwner()
+		if err != nil || secret != "" {
 			return err
 		}
 		secret = newSecret()

@@ -43,7 +43,8 @@ func (g *Guard) NewSession(caller Caller) (string, error) {
 	if err != nil {
 		return "", api.ErrStorage.Errorf("no session can be started: %w", err)
 	}
-	return signSession(newClaim()+rand.Text()+".", caller.key.Digest, g.realm+salt), nil
+	claim := fmt.Sprintf("%s%d.%s.", sessionPrefix, time.Now().Add(SessionLife).Unix(), rand.Text())
+	return signSession(claim, caller.key.Digest, g.realm+salt), nil
 }
 
 func (c Caller) maySignIn() error {
@@ -110,10 +111,6 @@ func (g *Guard) checkSession(secret string) (*Key, error) {
 		return nil, err
 	}
 	return key, nil
-}
-
-func newClaim() string {
-	return fmt.Sprintf("%s%d.", sessionPrefix, time.Now().Add(SessionLife).Unix())
 }
 
 func signSession(claim, keyDigest, realm string) string {

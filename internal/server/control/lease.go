@@ -14,9 +14,9 @@ import (
 func keepLease(p project.Project, conn net.Conn) (release func()) {
 	ctx, release := context.WithCancel(context.Background())
 	go func() {
-		for ctx.Err() == nil {
+		for {
 			if conn != nil {
-				awaitEnd(ctx, conn)
+				AwaitHangUp(ctx, conn)
 			}
 			select {
 			case <-time.After(time.Second): // less than an inbox waits without a lease
@@ -25,15 +25,14 @@ func keepLease(p project.Project, conn net.Conn) (release func()) {
 				return
 			}
 		}
-		if conn != nil {
-			conn.Close()
-		}
 	}()
 	return release
 }
 
-func awaitEnd(ctx context.Context, conn net.Conn) {
+// AwaitHangUp closes a lease's connection, once the other side has or ctx ends.
+func AwaitHangUp(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	_ = conn.SetReadDeadline(time.Time{})
 	_, _ = io.Copy(io.Discard, conn)
 }

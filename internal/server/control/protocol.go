@@ -52,9 +52,6 @@ type Report struct {
 	Protocol int              `json:"protocol"` // 0 means version 1
 }
 
-// HasOwnKey reports whether the inbox accepts a key that is good for it alone.
-func (r Report) HasOwnKey() bool { return r.Protocol >= 2 }
-
 // Stopped says how many tasks a stop has cut short.
 type Stopped struct {
 	Interrupted int64 `json:"interrupted"`

@@ -20,10 +20,6 @@ const Ready = "ready"
 
 // Pin is OpPin, and starts an inbox first if there is none.
 func Pin(ctx context.Context, p project.Project, settings config.Overrides) (Report, error) {
-	p, err := FollowMove(ctx, p)
-	if err != nil {
-		return Report{}, err
-	}
 	report, conn, err := startAndAsk(ctx, p, OpPin, settings)
 	if err != nil {
 		return report, err
@@ -32,19 +28,19 @@ func Pin(ctx context.Context, p project.Project, settings config.Overrides) (Rep
 }
 
 // Lease is like Pin, but holds the inbox only until release is called or this process ends.
-func Lease(ctx context.Context, p project.Project, settings config.Overrides) (_ Report, release func(), err error) {
-	p, err = FollowMove(ctx, p)
-	if err != nil {
-		return Report{}, nil, err
-	}
+func Lease(ctx context.Context, p project.Project, settings config.Overrides) (_ Report, release func(), _ error) {
 	report, conn, err := startAndAsk(ctx, p, OpLease, settings)
 	if err != nil {
 		return report, nil, err
 	}
-	return report, keepLease(p, conn), nil
+	return report, keepLease(project.Project{Dir: p.Dir, Home: p.Home}, conn), nil // it has no former place now
 }
 
 func startAndAsk(ctx context.Context, p project.Project, op Op[config.Overrides, Report], settings config.Overrides) (Report, net.Conn, error) {
+	p, err := FollowMove(ctx, p)
+	if err != nil {
+		return Report{}, nil, err
+	}
 	for range 3 { // an inbox that is there may be just leaving
 		report, conn, err := op.exchange(ctx, p, settings)
 		if !errors.Is(err, ErrStopped) {
