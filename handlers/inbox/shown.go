@@ -18,23 +18,21 @@ type shownRequests struct {
 type reader struct{ caller, taskID string }
 
 func (s *shownRequests) add(caller string, requests ...api.PermissionRequest) {
-	now := time.Now().UnixMilli()
-	for _, request := range requests {
-		if request.Expires > now {
-			s.put(reader{caller, request.TaskID}, request, now)
-		}
-	}
-}
-
-func (s *shownRequests) put(r reader, request api.PermissionRequest, now int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.byReader[r] == nil {
-		s.dropExpired(now)
-		s.byReader[r] = map[string]api.PermissionRequest{}
+	now := time.Now().UnixMilli()
+	for _, request := range requests {
+		if request.Expires <= now {
+			continue
+		}
+		r := reader{caller, request.TaskID}
+		if s.byReader[r] == nil {
+			s.dropExpired(now)
+			s.byReader[r] = map[string]api.PermissionRequest{}
+		}
+		request.Input = nil
+		s.byReader[r][request.RequestID] = request
 	}
-	request.Input = nil
-	s.byReader[r][request.RequestID] = request
 }
 
 func (s *shownRequests) dropExpired(now int64) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
+	"golang.org/x/oauth2"
 
 	"github.com/h2c/h2c/gen/toolserver"
 	"github.com/h2c/h2c/gen/wire"
@@ -110,11 +111,12 @@ func (r *remote) dial(ctx context.Context) (err error) {
 		transport.TLSClientConfig = certificate.Pin(pin)
 	}
 
+	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	if key != "" {
+		client.Transport = &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: key}), Base: transport}
+	}
 	r.address = strings.TrimSuffix(address, "/")
-	r.Client = api.NewClient(r.address, &http.Client{
-		Transport:     bearer{key, transport},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	})
+	r.Client = api.NewClient(r.address, client)
 	return nil
 }
 
@@ -129,19 +131,6 @@ func (r *remote) local(ctx context.Context, key string) (address, pin, _ string,
 		key, err = access.NewKeys(p.Home).OwnerSecret()
 	}
 	return report.Status.URL, report.Status.Fingerprint, key, err
-}
-
-type bearer struct {
-	key  string
-	next http.RoundTripper
-}
-
-func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if b.key != "" {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+b.key)
-	}
-	return b.next.RoundTrip(request)
 }
 
 func untrusted(err error) bool {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -58,18 +58,15 @@ func (r *remote) cutCommand(ctx context.Context, words []string, where api.Comma
 
 // cutSlashName returns no name unless the first word could be a command's.
 func cutSlashName(words []string) (name string, rest []string) {
-	if len(words) == 0 || !strings.HasPrefix(words[0], "/") {
+	if len(words) == 0 {
 		return "", words
 	}
-	after := strings.TrimLeftFunc(words[0][1:], func(r rune) bool {
-		return unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || strings.ContainsRune("-_:.", r)
-	})
-	name, arguments := words[0][1:len(words[0])-len(after)], strings.TrimLeftFunc(after, unicode.IsSpace)
+	found := regexp.MustCompile(`(?s)^/([\pL\pM\p{Nd}_:.-]+)(?:[\s\pZ]+(.*))?$`).FindStringSubmatch(words[0])
 	switch {
-	case name == "" || after != "" && arguments == after:
+	case found == nil:
 		return "", words
-	case arguments == "":
-		return name, words[1:]
+	case found[2] == "":
+		return found[1], words[1:]
 	}
-	return name, append([]string{arguments}, words[1:]...)
+	return found[1], append([]string{found[2]}, words[1:]...)
 }

@@ -32,7 +32,7 @@ func (r *report) add(format string, args ...any) {
 // Install registers this program as an MCP server for all the user's projects,
 // and adds the /h2c skill. It returns what it did, also beside an error.
 func Install(ctx context.Context, opts Options) ([]string, error) {
-	cli, err := findClaude(opts.Claude)
+	servers, err := findRegistry(opts.Claude)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func Install(ctx context.Context, opts Options) ([]string, error) {
 		return nil, err
 	}
 	var done report
-	if err := register(ctx, cli, executable, &done); err != nil {
+	if err := register(ctx, servers, executable, &done); err != nil {
 		return done, err
 	}
 	if err := addSkill(&done); err != nil {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/claude/settings"
 )
 
@@ -52,13 +53,13 @@ func (s server) isOurs() bool {
 	return len(args) == 1 && args[0] == "mcp" && (strings.HasPrefix(program, name) || isThisProgram(s.command()))
 }
 
-func register(ctx context.Context, cli claude, executable string, done *report) error {
+func register(ctx context.Context, servers registry, executable string, done *report) error {
 	old, err := findServer()
 	switch {
 	case err != nil:
 		return err
 	case old == nil:
-		if err := cli.add(ctx, server{"type": "stdio", "command": executable, "args": []string{"mcp"}}); err != nil {
+		if err := servers.add(ctx, server{"type": "stdio", "command": executable, "args": []string{"mcp"}}); err != nil {
 			return err
 		}
 		done.add("Registered %s with Claude Code, for all your projects.", executable)
@@ -68,7 +69,7 @@ func register(ctx context.Context, cli claude, executable string, done *report) 
 	case old.command() == executable:
 		done.add("%s is already registered with Claude Code.", executable)
 	default:
-		if err := cli.repoint(ctx, old, executable); err != nil {
+		if err := servers.repoint(ctx, old, executable); err != nil {
 			return err
 		}
 		done.add("Registered %s with Claude Code, in place of %s.", executable, old.command())
@@ -85,58 +86,55 @@ func unregister(ctx context.Context, claudePath string, done *report) error {
 		done.add("The MCP server named h2c is another program, so it stays.")
 		return nil
 	}
-	cli, err := findClaude(claudePath)
+	servers, err := findRegistry(claudePath)
 	if err != nil {
 		return err
 	}
-	if err := cli.remove(ctx); err != nil {
+	if err := servers.remove(ctx); err != nil {
 		return err
 	}
 	done.add("Removed the h2c MCP server from Claude Code.")
 	return nil
 }
 
-// claude is the path of Claude Code, which alone writes its list of servers.
-type claude string
+// A registry is Claude Code's list of servers, which only Claude Code writes. It holds that program's path.
+type registry string
 
-func findClaude(executable string) (claude, error) {
-	path, err := exec.LookPath(cmp.Or(executable, "claude"))
-	if err != nil {
-		return "", fmt.Errorf("cannot find Claude Code (%w); install it from https://claude.com/claude-code, or set H2C_CLAUDE to its path", err)
-	}
-	return claude(path), nil
+func findRegistry(executable string) (registry, error) {
+	path, err := claude.Find(cmp.Or(executable, "claude"))
+	return registry(path), err
 }
 
 // repoint changes a server's command and keeps the rest, such as the user's env.
-func (c claude) repoint(ctx context.Context, old server, executable string) error {
+func (r registry) repoint(ctx context.Context, old server, executable string) error {
 	repaired := maps.Clone(old)
 	repaired["command"] = executable
-	if err := c.remove(ctx); err != nil {
+	if err := r.remove(ctx); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx) // stopping halfway would lose the entry
-	if err := c.add(ctx, repaired); err != nil {
-		return errors.Join(err, c.add(ctx, old))
+	if err := r.add(ctx, repaired); err != nil {
+		return errors.Join(err, r.add(ctx, old))
 	}
 	return nil
 }
 
-func (c claude) add(ctx context.Context, s server) error {
+func (r registry) add(ctx context.Context, s server) error {
 	entry, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	return c.mcp(ctx, "add-json", name, string(entry))
+	return r.mcp(ctx, "add-json", name, string(entry))
 }
 
-func (c claude) remove(ctx context.Context) error {
-	return c.mcp(ctx, "remove", name)
+func (r registry) remove(ctx context.Context) error {
+	return r.mcp(ctx, "remove", name)
 }
 
-func (c claude) mcp(ctx context.Context, verb string, args ...string) error {
+func (r registry) mcp(ctx context.Context, verb string, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, claudePatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, string(c), append([]string{"mcp", verb, "--scope", "user"}, args...)...)
+	cmd := exec.CommandContext(ctx, string(r), append([]string{"mcp", verb, "--scope", "user"}, args...)...)
 	cmd.WaitDelay = time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("`claude mcp %s` failed (%w): %s", verb, cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))

@@ -15,14 +15,14 @@ import (
 	"github.com/h2c/h2c/plugin"
 )
 
-const sealStart = "\n<!-- Written by `h2c install`, which leaves an edited copy alone: "
+const checksumStart = "\n<!-- Written by `h2c install`, which leaves an edited copy alone: "
 
 // withChecksum adds a checksum to a skill, so that any version of h2c can tell its own
 // untouched text from the user's.
 func withChecksum(text string) string {
 	text = unixLines(text)
 	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%s%s%x -->\n", text, sealStart, sum[:8])
+	return fmt.Sprintf("%s%s%x -->\n", text, checksumStart, sum[:8])
 }
 
 func unixLines(text string) string {
@@ -59,14 +59,14 @@ func findSkill() (skill, error) {
 }
 
 func (s skill) isOurs() bool {
-	text, _, _ := strings.Cut(s.text, sealStart)
+	text, _, _ := strings.Cut(s.text, checksumStart)
 	return s.text == withChecksum(text)
 }
 
 // isOriginal recognises the skill of the original h2c, Hermes to Claude.
 func (s skill) isOriginal() bool {
 	text := strings.ToLower(s.text)
-	return strings.Contains(text, "hermes") && strings.Contains(text, "h2c enable") && !strings.Contains(s.text, sealStart)
+	return strings.Contains(text, "hermes") && strings.Contains(text, "h2c enable") && !strings.Contains(s.text, checksumStart)
 }
 
 func (s skill) backup() string {

@@ -11,7 +11,7 @@ import (
 
 const (
 	codePrefix = "h2c-code."
-	CodeLife   = 2 * time.Minute
+	codeLife   = 2 * time.Minute
 )
 
 // NewCode returns a secret that stands for a key in one request: for the caller's own, or for any if that is the owner's.
@@ -51,7 +51,7 @@ func (c *codes) issue(keyDigest string) string {
 	}
 	maps.DeleteFunc(c.issued, func(_ string, old code) bool { return time.Now().After(old.expires) })
 	secret := codePrefix + rand.Text()
-	c.issued[digest(secret)] = code{keyDigest, time.Now().Add(CodeLife)}
+	c.issued[digest(secret)] = code{keyDigest, time.Now().Add(codeLife)}
 	return secret
 }
 

@@ -106,11 +106,11 @@ func (g *Guard) check(ctx context.Context, secret string) (Caller, error) {
 	if key == nil {
 		return Caller{}, errWrongKey
 	}
-	return Caller{Name: key.Name, Scopes: key.Scopes, key: key, session: session, valid: func() bool { return g.stands(key, session) }}, nil
+	return Caller{Name: key.Name, Scopes: key.Scopes, key: key, session: session, valid: func() bool { return g.stillValid(key, session) }}, nil
 }
 
-// stands reports whether a key is still good, and so is the session for it, if there is one.
-func (g *Guard) stands(key *Key, session string) bool {
+// stillValid reports whether a key is still good, and so is the session for it, if there is one.
+func (g *Guard) stillValid(key *Key, session string) bool {
 	if session != "" {
 		key, _ = g.checkSession(session)
 	} else {

@@ -28,7 +28,7 @@ import (
 // Sessions from h2c 1.0 have no nonce, and are otherwise the same.
 const (
 	sessionPrefix = "h2c-session."
-	SessionLife   = 30 * 24 * time.Hour
+	sessionLife   = 30 * 24 * time.Hour
 
 	endingsDir = "ended-sessions"
 	saltFile   = "salt"
@@ -43,7 +43,7 @@ func (g *Guard) NewSession(caller Caller) (string, error) {
 	if err != nil {
 		return "", api.ErrStorage.Errorf("no session can be started: %w", err)
 	}
-	claim := fmt.Sprintf("%s%d.%s.", sessionPrefix, time.Now().Add(SessionLife).Unix(), rand.Text())
+	claim := fmt.Sprintf("%s%d.%s.", sessionPrefix, time.Now().Add(sessionLife).Unix(), rand.Text())
 	return signSession(claim, caller.key.Digest, g.realm+salt), nil
 }
 

@@ -81,7 +81,7 @@ func TestSigningOutEndsThatSessionAlone(t *testing.T) {
 		}
 		s.want(true, append(kept, s.signIn(s.owner))...)
 
-		time.Sleep(SessionLife)
+		time.Sleep(sessionLife)
 		s.want(false, kept[:2]...)
 		sandbox.Must(t, s.guard().EndSession(s.caller(s.signIn(s.owner))))
 		if endings, _ := os.ReadDir(s.guard().endings()); len(endings) != 1 {

@@ -65,14 +65,15 @@ func HeldBelow(ancestor int, local, remote netip.AddrPort) (bool, error) {
 }
 
 func (s socket) heldBy(pid int) (bool, error) {
-	names, dir, err := openFiles(pid)
-	if proc.Unseen(err) {
-		return false, nil
+	dir, err := os.Open(proc.Path(pid, "fd"))
+	var names []string
+	if err == nil {
+		defer dir.Close()
+		names, err = dir.Readdirnames(0)
 	}
-	if err != nil {
+	if err != nil && !proc.Unseen(err) {
 		return false, err
 	}
-	defer dir.Close()
 	want := fmt.Sprintf("socket:[%d]", s.Inode)
 	link := make([]byte, len(want)+1)
 	for _, name := range names {
@@ -81,20 +82,6 @@ func (s socket) heldBy(pid int) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-// openFiles lists a process's descriptors, and returns their folder open.
-func openFiles(pid int) ([]string, *os.File, error) {
-	dir, err := os.Open(proc.Path(pid, "fd"))
-	if err != nil {
-		return nil, nil, err
-	}
-	names, err := dir.Readdirnames(0)
-	if err != nil {
-		dir.Close()
-		return nil, nil, err
-	}
-	return names, dir, nil
 }
 
 // PID returns the process that made the other end of a Unix connection.
