@@ -93,6 +93,7 @@ func (a *app) resume(ctx context.Context, p project.Project, takeover *runner.Ta
 	}
 	cmd := exec.Command(executable, append(args, flags...)...)
 	cmd.Dir = takeover.Dir
+	cmd.SysProcAttr = endWithParent() // the hold ends with this process, and a follow-up would then share the conversation
 	fmt.Fprintf(a.log, "· in %s; follow-ups wait until you leave Claude Code\n", terminal.Line(cmd.Dir))
 	return runInTerminal(cmd)
 }
