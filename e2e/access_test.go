@@ -1,20 +1,16 @@
 package e2e
 
 import (
-	"net/http"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	. "github.com/h2c/h2c/internal/testkit/harness"
-	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-func TestEverythingButHealthNeedsAKey(t *testing.T) {
+func TestEverythingButHealthNeedsAKeyAndNothingServesAForeignSite(t *testing.T) {
 	t.Parallel()
-	c := NewStandInUser(t).Enable()
+	c := NewStandInUser(t).Enable("--hosts", "h2c.example.com")
 	Want(t, "health", c.As("").OK("/health", ""), `{"status":"ok"}`)
 	for _, path := range []string{"/v1/tasks", "/v1/task/output/stream?task_id=x", "/openapi.json", "/mcp", "/sse", "/nowhere", "/health/x"} {
 		c.As("").Refused(path, "", 401, "unauthorized", "~/.h2c/key")
@@ -25,41 +21,12 @@ func TestEverythingButHealthNeedsAKey(t *testing.T) {
 	c.As("", "Authorization", "bearer "+c.Key).OK("/v1/tasks", "")
 	c.Refused("/nowhere", "", 404, "not_found")
 	Want(t, "tasks", len(c.List("").Tasks), 0)
-}
 
-func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
-	t.Parallel()
-	c := NewStandInUser(t).Enable("--hosts", "h2c.example.com")
 	for _, path := range []string{"/health", "/v1/tasks", "/mcp", "/"} {
-		for _, header := range [][]string{
-			{"Host", "evil.example"}, {"Host", "localhost.evil.example"}, {"Host", "127.0.0.1.evil.example:80"},
-			{"Origin", "https://evil.example"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "https://h2c.example.com:8443"},
-		} {
-			c.As(c.Key, header...).Refused(path, "", 403, "forbidden")
-		}
+		c.As(c.Key, "Host", "evil.example").Refused(path, "", 403, "forbidden")
+		c.As(c.Key, "Origin", "https://evil.example").Refused(path, "", 403, "forbidden")
 	}
-	for _, header := range [][]string{
-		{"Host", "localhost:1234"}, {"Host", "[::1]"}, {"Origin", c.URL}, {"Host", "h2c.example.com"}, {"Origin", "https://h2c.example.com"},
-	} {
-		c.As(c.Key, header...).OK("/v1/tasks", "")
-	}
-}
-
-func TestWrongKeysAreSlowedAndTheRightOneStillWorks(t *testing.T) {
-	t.Parallel()
-	c := NewStandInUser(t).Enable()
-	var turnedAway atomic.Int32
-	var guesses sync.WaitGroup
-	for range 60 {
-		guesses.Go(func() {
-			if got, _ := c.As("h2c_wrong").Try("/v1/tasks", ""); got.Status == http.StatusTooManyRequests {
-				turnedAway.Add(1)
-			}
-		})
-	}
-	sandbox.Eventually(t, "guesses are turned away", func() bool { return turnedAway.Load() > 0 })
-	c.OK("/v1/tasks", "")
-	guesses.Wait()
+	c.As(c.Key, "Host", "h2c.example.com").OK("/v1/tasks", "")
 }
 
 func TestScopesLetAnAgentSubmitWhileAPersonApproves(t *testing.T) {

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -16,23 +19,39 @@ func detached(u *User, args ...string) string {
 	return strings.TrimSpace(u.H2C(append([]string{"run", "--detach"}, args...)...))
 }
 
-func TestRunCanBeLeftWithoutCancelling(t *testing.T) {
+func TestRunCanBeLeftAndOnlyCtrlCCancels(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
 	c := u.Enable()
-	for name, keys := range map[string]string{"by-key": "\x1c", "by-choice": "l\n"} {
-		cmd := u.H2CCommand("run", u.Writes(name, "x"))
+	// With one idempotency key, each run follows the same task.
+	run := func() (*exec.Cmd, Keyboard, *Printout) {
+		cmd := u.H2CCommand("run", "--idempotency-key", "same", u.Writes("new.txt", "x")+"@@say 1 0 working\n@@hang")
 		keyboard, shown := u.OnTerminal(cmd)
+		return cmd, keyboard, shown
+	}
+	for _, keys := range []string{"\x1c", "l\n"} {
+		cmd, keyboard, shown := run()
 		shown.Await("Allow Write?", 1)
 		keyboard.Press(keys)
 		Want(t, "exit code", ExitCode(cmd), 3)
-
-		id := c.List("").Tasks[0].ID
-		shown.Await("h2c logs -f "+id, 1)
+		shown.Await("h2c logs -f "+c.List("").Tasks[0].ID, 1)
 		WantText(t, shown.String(), `Ctrl-\ leaves it running`)
-		c.Answer(c.Asked(id), "allow")
-		c.Done(id)
 	}
+
+	cmd, keyboard, shown := run()
+	shown.Await("Allow Write?", 1)
+	sandbox.Must(t, cmd.Process.Signal(syscall.SIGHUP))
+	sandbox.Must(t, keyboard.Close())
+	_ = cmd.Wait()
+
+	tasks := c.List("").Tasks
+	Want(t, "tasks", len(tasks), 1)
+	c.Answer(c.Asked(tasks[0].ID), "allow")
+	cmd, keyboard, shown = run()
+	shown.Await("working", 1)
+	keyboard.Press("\x03")
+	Want(t, "exit code after Ctrl-C", ExitCode(cmd), 130)
+	c.Failed(tasks[0].ID, "cancelled")
 }
 
 func TestRunShowsAWriteAsADiffAndTakesGrants(t *testing.T) {
@@ -185,4 +204,13 @@ func TestAttachHoldsTheConversationUntilClaudeCodeExits(t *testing.T) {
 	keyboard.Press("7\n")
 	Want(t, "exit code", ExitCode(cmd), 7)
 	c.Done(followUp)
+
+	if runtime.GOOS == "linux" {
+		u.WrapClaude(`test "$1" = --resume || exec claude "$@"; echo resumed; exec sleep 600 >/dev/null 2>&1`)
+		cmd, stdout, _ := u.Start("attach", task.ID)
+		stdout.Await("resumed", 1)
+		sandbox.Eventually(t, "Claude Code runs", func() bool { return len(u.Running("sleep 600")) == 1 })
+		sandbox.Must(t, cmd.Process.Kill())
+		sandbox.Eventually(t, "it ends with a killed h2c", func() bool { return len(u.Running("sleep 600")) == 0 })
+	}
 }

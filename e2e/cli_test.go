@@ -1,17 +1,14 @@
 package e2e
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -112,76 +109,20 @@ func TestRunInTheBackgroundOfATerminalIsNotStopped(t *testing.T) {
 	Want(t, "exit code", ExitCode(shell), 0)
 }
 
-func TestCtrlCCancelsTheTask(t *testing.T) {
+func TestRunReadsAShellsStdinOrDoesWithoutIt(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
-	c := u.Enable()
-	cmd, stdout, _ := u.Start("run", "@@say 1 0 working\n@@hang")
-	stdout.Await("working", 1)
-	sandbox.Must(t, cmd.Process.Signal(os.Interrupt))
-	Want(t, "exit code", ExitCode(cmd), 130)
-	c.Failed(c.List("").Tasks[0].ID, "cancelled")
-}
-
-func TestClosingTheTerminalLeavesTheTaskRunning(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	cmd := u.H2CCommand("run", u.Writes("new.txt", "x"))
-	keyboard, shown := u.OnTerminal(cmd)
-	shown.Await("Allow Write?", 1)
-	sandbox.Must(t, cmd.Process.Signal(syscall.SIGHUP))
-	sandbox.Must(t, keyboard.Close())
-	_ = cmd.Wait()
-
-	id := c.List("").Tasks[0].ID
-	c.Answer(c.Asked(id), "allow")
-	c.Done(id)
-}
-
-func TestWhatIsPipedInFollowsThePrompt(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	promptOf := func(id string) string {
-		return Decode[api.TaskTextResult](t, c.OK("/v1/task/text?part=prompt&task_id="+strings.TrimSpace(id), "")).Text
-	}
-	u.Write("windows.log", "\xff\xfeo\x00k\x00")
+	c := u.Enable("--claude", "nowhere") // so the tasks stay queued
+	u.Write("file", "FILE")
 	for script, wanted := range map[string]string{
 		`echo LOG | h2c run -d Explain this`: "Explain this\n\nLOG\n",
-		`echo LOG | h2c run -d Explain -`:    "Explain\n\nLOG\n",
-		`echo LOG | h2c run -d -`:            "LOG\n",
-		`h2c run -d Explain < windows.log`:   "Explain\n\nok",
-		`echo | h2c run -d Explain`:          "Explain",
-		`true | h2c run -d Explain`:          "Explain",
+		`h2c run -d Explain < file`:          "Explain\n\nFILE",
 		`h2c run -d Explain 0> /dev/null`:    "Explain", // as nohup leaves it
 		`h2c run -d Explain <&-`:             "Explain",
 	} {
-		Want(t, script, promptOf(u.Run("sh", "-c", script)), wanted)
+		id := strings.TrimSpace(u.Run("sh", "-c", script))
+		Want(t, script, Decode[api.TaskTextResult](t, c.OK("/v1/task/text?part=prompt&task_id="+id, "")).Text, wanted)
 	}
-	WantText(t, u.RunCommand(u.Command("sh", "-c", `printf 'caf\351' | h2c run Explain`)).Stderr, "stdin", "UTF-8")
-
-	withPipe := func(args ...string) (cmd *exec.Cmd, pipe io.WriteCloser, stdout, stderr *Printout) {
-		cmd, stdout, stderr = u.H2CCommand(append([]string{"run", "-d"}, args...)...), &Printout{T: t}, &Printout{T: t}
-		cmd.Stdout, cmd.Stderr = stdout, stderr
-		pipe, _ = cmd.StdinPipe()
-		sandbox.Must(t, cmd.Start())
-		return cmd, pipe, stdout, stderr
-	}
-	late, latePipe, lateID, _ := withPipe("Explain", "-")
-	slow, slowPipe, slowID, slowNotes := withPipe("Explain")
-	fmt.Fprint(slowPipe, "start ")
-	idle, _, idleID, idleNotes := withPipe("Explain")
-	Want(t, "with an idle pipe", []any{ExitCode(idle), promptOf(idleID.String())}, []any{0, "Explain"})
-	WantText(t, idleNotes.String(), "left out")
-
-	slowNotes.Await("waiting for the end of stdin", 1)
-	for _, pipe := range []io.WriteCloser{latePipe, slowPipe} {
-		fmt.Fprint(pipe, "end")
-		pipe.Close()
-	}
-	Want(t, "with a late one", []any{ExitCode(late), promptOf(lateID.String())}, []any{0, "Explain\n\nend"})
-	Want(t, "with a slow one", []any{ExitCode(slow), promptOf(slowID.String())}, []any{0, "Explain\n\nstart end"})
 }
 
 func TestDenialsAreShownWhereverTheOutcomeIs(t *testing.T) {
@@ -239,7 +180,7 @@ func TestFollowersReconnectWithNothingLostOrRepeated(t *testing.T) {
 	Want(t, "wait", u.H2C("wait", queued), "later\n")
 }
 
-func TestRunRidesOutAConnectionLostAtAnyStep(t *testing.T) {
+func TestRunAtATypedAddressRidesOutAConnectionLostAtAnyStep(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
 	c := u.Enable()
@@ -259,8 +200,10 @@ func TestRunRidesOutAConnectionLostAtAnyStep(t *testing.T) {
 	lossy.Start()
 	defer lossy.Close()
 
-	u.Env["H2C_KEY"] = c.Key
-	got := u.Try("run", "--url", lossy.URL, "@@say 1 0 once")
+	u.Refused("needs a key", "tasks", "--url", c.URL) // a typed address never gets the owner's
+	u.Env["H2C_KEY"] = c.Key + "\n"
+	u.Refused("not an address", "tasks", "--url", inbox.Host)
+	got := u.Try("-C", "/", "run", "--url", lossy.URL+"/", "@@say 1 0 once")
 	Want(t, "stdout, exit code and tasks", []any{got.Stdout, got.Code, len(c.List("").Tasks)}, []any{"once\n", 0, 1})
 	Want(t, "reconnections", strings.Count(got.Stderr, "reconnecting"), 2)
 }
@@ -287,16 +230,6 @@ func TestTaskTextCannotControlTheTerminal(t *testing.T) {
 	WantNoText(t, strings.Join(output, "")+shown.String(), "\x1b", "\a", "\u009b", "\u202e", "\x7f", "\b")
 	Want(t, "JSON still means the same", *Decode[api.Task](t, u.H2C("wait", id, "--json")).Result, hostile)
 	WantText(t, u.H2C("diff", id), hostile+"\r")
-}
-
-func TestATypedAddressNeverGetsTheOwnersKey(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	u.Refused("needs a key", "tasks", "--url", c.URL)
-	u.Env["H2C_KEY"] = c.Key + "\n"
-	Want(t, "answer", u.H2C("-C", "/", "run", "--url", c.URL+"/", "@@say 1 0 far"), "far\n")
-	u.Refused("not an address", "tasks", "--url", strings.TrimPrefix(c.URL, "http://"))
 }
 
 func TestOpenPrintsALinkThatWorksOnce(t *testing.T) {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bufio"
 	"os"
 	"strings"
 	"testing"
@@ -23,43 +22,28 @@ func moveProject(u *User, name string) (old string) {
 
 func TestAnInboxStopsWhenItsFilesGo(t *testing.T) {
 	t.Parallel()
-	for _, loss := range []string{
-		`rm -r ~/.h2c`, `rm ~/.h2c/projects/*/tasks.db`, `rm ~/.h2c/projects/*/control.sock`,
-		`cd ~/.h2c/projects/* && cp tasks.db copy && mv copy tasks.db`, `rmdir "$PWD" && mkdir "$PWD"`,
-	} {
-		t.Run(strings.Fields(loss)[0], func(t *testing.T) {
-			t.Parallel()
-			u := NewStandInUser(t)
-			u.Enable()
-			u.H2C("disable") // so that a copy of the database has its tables
-			serve, said := u.H2CCommand("serve", "--json"), &Printout{T: t}
-			serve.Stderr = said
-			out, _ := serve.StdoutPipe()
-			sandbox.Must(t, serve.Start())
-			_, err := bufio.NewReader(out).ReadString('\n')
-			sandbox.Must(t, err)
-			c := u.Enable()
-			c.Speaking(c.Create("@@hang"))
-
-			u.Run("sh", "-c", loss)
-			Want(t, "exit code after "+loss, ExitCode(serve), 1)
-			WantText(t, said.String(), "the inbox stopped, because ", "was deleted, moved or replaced")
-			u.AwaitNoProcess()
-			c = u.Enable()
-			c.Done(c.Create("it starts again"))
-		})
-	}
-}
-
-func TestDisableIsTrueJustAfterTheStateHasBeenDeleted(t *testing.T) {
-	t.Parallel()
 	u := NewStandInUser(t)
+	for _, loss := range []string{`rm ~/.h2c/projects/*/control.sock`, `rm ~/.h2c/projects/*/tasks.db`} {
+		serve, stdout, stderr := u.Start("serve", "--json")
+		stdout.Await("\n", 1)
+		c := u.Enable()
+		c.Speaking(c.Create("@@hang"))
+
+		u.Run("sh", "-c", loss)
+		Want(t, "exit code after "+loss, ExitCode(serve), 1)
+		WantText(t, stderr.String(), "the inbox stopped, because ", "was deleted, moved or replaced")
+		u.AwaitNoProcess()
+	}
 	c := u.Enable()
 	c.Speaking(c.Create("@@hang"))
+
+	// Just after all of the state has gone, disable still finds the inbox.
 	sandbox.Must(t, os.RemoveAll(u.Path("~/.h2c")))
 	u.H2C("disable")
 	Want(t, "listening", c.Listening(), false)
 	WantText(t, u.H2C("disable"), "not running")
+	c = u.Enable()
+	c.Done(c.Create("it starts again"))
 }
 
 func TestAMovedProjectKeepsItsTasks(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"slices"
@@ -41,12 +42,13 @@ type app struct {
 	work server.Opener
 	hub  bool // the program is h2c-hub, whose commands mean the hub wherever h2c's mean the project
 
+	in fs.File // stdin
 	// All that is printed goes through these, since much of it was written by a task.
 	out, log io.Writer
 }
 
 func newApp(work server.Opener) *app {
-	return &app{work: work, out: terminal.Writer{To: os.Stdout}, log: terminal.Writer{To: os.Stderr}}
+	return &app{work: work, in: os.Stdin, out: terminal.Writer{To: os.Stdout}, log: terminal.Writer{To: os.Stderr}}
 }
 
 // Main runs the command line and returns the exit code.

@@ -25,10 +25,10 @@ func (a *app) readPrompt(args []string, optional bool) (string, error) {
 	if dash {
 		args = args[:len(args)-1]
 	}
-	words, stdin := strings.Join(args, " "), bufio.NewReader(os.Stdin)
+	words, stdin := strings.Join(args, " "), bufio.NewReader(a.in)
 	switch {
 	case dash:
-	case words == "" && !optional && !terminal.Is(os.Stdin):
+	case words == "" && !optional && !terminal.Is(a.in):
 	case !a.offersInput(stdin):
 		return words, nil
 	default:
@@ -50,7 +50,7 @@ func (a *app) readPrompt(args []string, optional bool) (string, error) {
 
 // offersInput reports whether stdin is a file, or a pipe that soon has something.
 func (a *app) offersInput(stdin *bufio.Reader) bool {
-	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+	if info, err := a.in.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
 		return false
 	}
 	first := make(chan error, 1)
