@@ -41,6 +41,7 @@ soak:
 	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200 -tasks 1000
 	go test -v -count 1 -timeout 60m ./e2e -run NoSequence -histories 50
 	go test -count 1 ./internal/runner/workspace -run RandomEdits -seeds 200
+	go test -count 1 ./gen/internal/diff -run 'Compatible|Unchanged' -rapid.checks 5000
 
 # ROWS picks benchmarks by name, as in `make bench ROWS='Memory|Start'`.
 ROWS := .

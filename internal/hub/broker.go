@@ -165,13 +165,16 @@ func (b *broker) proxy(outer *tls.Conn, hub string) {
 func (b *broker) mend(ctx context.Context, hub string) (err error) {
 	for _, lane := range lanes() {
 		name := lane.Stream(hub)
-		if b.server != nil && b.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: name}).Error != "" {
+		if b.server != nil && isBroken(b.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT, Stream: name})) {
 			_ = b.js.DeleteStream(ctx, name) // the last attempt may have got this far
 			err = errors.Join(err, lane.Prepare(ctx, b.js, hub))
 		}
 	}
 	return err
 }
+
+// isBroken does not count the status "error": the server gives that whenever it takes over a millisecond to find itself ready.
+func isBroken(stream *server.HealthStatus) bool { return stream.Status == "unavailable" }
 
 // expel closes the connections that were made with a credential.
 func (b *broker) expel(id string) {
