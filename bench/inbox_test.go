@@ -3,6 +3,7 @@ package bench
 import (
 	"encoding/json"
 	"net/http"
+	"os/exec"
 	"strings"
 
 	"github.com/h2c/h2c/gen/toolserver"
@@ -20,10 +21,15 @@ type inbox struct {
 
 // enable runs the inbox as a child, so that Ctrl-C stops it with the benchmark.
 func (u *user) enable(flags ...string) *inbox {
-	var status generated.Status
-	u.must(json.NewDecoder(u.start(u.Command(program("h2c"), append([]string{"serve", "--json"}, flags...)...))).Decode(&status))
+	in := u.connect(u.Command(program("h2c"), append([]string{"serve", "--json"}, flags...)...))
 	u.b.Cleanup(func() { u.h2c("disable") })
+	return in
+}
 
+// connect starts an inbox or a hub that prints its status.
+func (u *user) connect(server *exec.Cmd) *inbox {
+	var status generated.Status
+	u.must(json.NewDecoder(u.start(server)).Decode(&status))
 	address, key := strings.TrimPrefix(status.URL, "http://"), strings.TrimSpace(u.Read("~/.h2c/key"))
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 	return &inbox{u, api.NewClient("http://bench:"+key+"@"+address, client), address, key, int(status.PID)}

@@ -12,7 +12,7 @@ import (
 	"github.com/h2c/h2c/internal/testkit/scripted/worker"
 )
 
-// bin holds h2c, gen and the peers.
+// bin holds h2c, h2c-hub, gen and the peers.
 var bin string
 
 func program(name string) string { return filepath.Join(bin, name) }
@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 	var err error
 	if bin, err = os.MkdirTemp("", "h2c-bench-"); err == nil {
-		err = build("..", ".", "./gen")
+		err = build("..", ".", "./cmd/h2c-hub", "./gen")
 	}
 	if err == nil {
 		err = build(".", "./peers/...")
@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 	comparisons.print("Work", "h2c", "Beside", "", "Ratio", "Target", "")
 	growths.print("Work", "Small", "Ten times larger", "Growth")
+	interfaces.print("Work, with a tenth of the input → all of it", "REST", "MCP", "REST through a hub")
 }
 
 func build(dir string, packages ...string) error {

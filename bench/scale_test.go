@@ -133,7 +133,7 @@ func BenchmarkScaleQueue(b *testing.B) {
 
 func BenchmarkScaleHistory(b *testing.B) {
 	grow(b, 100_000, "finished tasks", func(t *trial, tasks int) {
-		t.history(tasks)
+		t.history(t.project(), tasks)
 		t.often("`h2c status`, inbox stopped", func() { t.expectCount(api.StatusDone, tasks) })
 		var in *inbox
 		t.once("Starting", func() { in = t.enable() })

@@ -13,7 +13,7 @@ import (
 // A table is printed as Markdown, once all benchmarks have run.
 type table [][]string
 
-var comparisons, growths table
+var comparisons, growths, interfaces table
 
 func (t *table) add(cells ...string) { *t = append(*t, cells) }
 

@@ -63,21 +63,22 @@ func (u *user) repository(files int) {
 	u.Git("-c", "gc.auto=0", "commit", "-qm", "start")
 }
 
-// history gives the project so many finished tasks, all of the same length, and returns their ids.
-func (u *user) history(tasks int) []string {
-	p := project.Project{Dir: u.Project, Home: home.Dir(u.Path("~/.h2c"))}
+func (u *user) project() project.Project {
+	return project.Project{Dir: u.Project, Home: home.Dir(u.Path("~/.h2c"))}
+}
+
+// history gives a project so many finished tasks, all of the same length.
+func (u *user) history(p project.Project, tasks int) {
 	u.must(p.Prepare())
 	s, err := store.Open(p.Database())
 	u.must(err)
 	defer s.Close()
 
-	ids := make([]string, tasks)
 	u.inParallel(256, tasks, func(i int) error {
 		request, err := task.NewRequest(task.Caller{Name: "owner", Approver: true}, api.TaskCreateArgs{Prompt: "Find out why the build fails, and mend it."})
 		if err != nil {
 			return err
 		}
-		ids[i] = request.ID
 		record := queue.NewRecord(request)
 		if _, err := s.Create(record, request); err != nil {
 			return err
@@ -94,7 +95,6 @@ func (u *user) history(tasks int) []string {
 			Texts: store.Texts{store.Result: answer, store.Patch: "", store.Changes: encode(&api.Changes{})},
 		})
 	})
-	return ids
 }
 
 // inParallel does so many jobs, width at a time.
