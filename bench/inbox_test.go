@@ -21,13 +21,13 @@ type inbox struct {
 
 // enable runs the inbox as a child, so that Ctrl-C stops it with the benchmark.
 func (u *user) enable(flags ...string) *inbox {
-	in := u.connect(u.Command(program("h2c"), append([]string{"serve", "--json"}, flags...)...))
+	in := u.launch(u.Command(program("h2c"), append([]string{"serve", "--json"}, flags...)...))
 	u.b.Cleanup(func() { u.h2c("disable") })
 	return in
 }
 
-// connect starts an inbox or a hub that prints its status.
-func (u *user) connect(server *exec.Cmd) *inbox {
+// launch starts an inbox or a hub that prints its status.
+func (u *user) launch(server *exec.Cmd) *inbox {
 	var status generated.Status
 	u.must(json.NewDecoder(u.start(server)).Decode(&status))
 	address, key := strings.TrimPrefix(status.URL, "http://"), strings.TrimSpace(u.Read("~/.h2c/key"))

@@ -69,7 +69,7 @@ func throughAHub(u *user, tasks int) way {
 	owner := newUser(u.b)
 	state := home.Dir(owner.Path("~/.h2c"))
 	owner.history(project.Project{Dir: state.Hub(), Home: state}, tasks)
-	hub := owner.connect(owner.Command(program("h2c-hub"), "--json"))
+	hub := owner.launch(owner.Command(program("h2c-hub"), "--json"))
 	u.enable()
 	u.h2c("join", strings.TrimSpace(owner.Run(program("h2c-hub"), "invite")))
 	sandbox.Eventually(u.b, "the node is online", func() bool { return strings.Contains(owner.Run(program("h2c-hub"), "status"), "1 online") })
