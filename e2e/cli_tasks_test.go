@@ -190,6 +190,7 @@ func TestAttachHoldsTheConversationUntilClaudeCodeExits(t *testing.T) {
 	u.Refused("still running", "attach", running)
 	c.Cancel(running)
 	task := c.Done(c.Create("hello", "isolation", "worktree"))
+	Want(t, "the advice when nothing has changed", u.Try("wait", task.ID).Stderr, "· worktree unchanged\n")
 
 	u.WrapClaude(`test "$1" = --resume || exec claude "$@"; trap '' INT; echo "in $PWD with $*"; read code; exit $code`)
 	cmd := u.H2CCommand("attach", task.ID, "--", "--verbose")
