@@ -89,13 +89,13 @@ func (p Pruning) isDue(record store.Record, pruned *Pruned) (bool, error) {
 func (p Pruning) release(ctx context.Context, record store.Record, pruned *Pruned) bool {
 	first, err := firstInWorktree(p.Store, record.Task.ID) // the latest may never have started, and so not know the state
 	if err == nil {
-		err = p.removeWorktree(ctx, record, p.Force || isDiscarded(first))
+		err = p.removeWorktree(ctx, record, p.Force || first.Discarded())
 	}
 	if err != nil {
 		pruned.Kept = append(pruned.Kept, Kept{TaskID: record.Task.ID, Reason: err.Error()})
 		return false
 	}
-	if !isDiscarded(first) {
+	if !first.Discarded() {
 		pruned.Worktrees++
 	}
 	return true
@@ -103,7 +103,7 @@ func (p Pruning) release(ctx context.Context, record store.Record, pruned *Prune
 
 func (p Pruning) removeWorktree(ctx context.Context, record store.Record, force bool) error {
 	// A follow-up that was cancelled in the queue can be later than one that still runs.
-	if err := checkIdle(p.Store, record); err != nil {
+	if err := p.Store.CheckIdle(record); err != nil {
 		return err
 	}
 	if isAttached(p.Project, record.Job) {

@@ -26,7 +26,7 @@ func (rn *Runner) wholeDiff(ctx context.Context, id string) (string, error) {
 		return "", err
 	case first.Seq == 0:
 		return "", api.ErrNoDiff.Errorf("%s has no worktree, or not yet; whole is for a worktree's work", id)
-	case isDiscarded(first):
+	case first.Discarded():
 		return "", api.ErrNoDiff.Errorf("the worktree of %s has been discarded; without whole, each task still has its own diff", id)
 	}
 	config, err := rn.pool.Config(ctx)

@@ -76,13 +76,13 @@ func (a WorktreeAction) runIn(ctx context.Context, first store.Record) (none api
 		return none, err
 	}
 	defer lock.Close()
-	if err := checkIdle(a.Store, first); err != nil { // after the lock, so that a task which this misses finds it
+	if err := a.Store.CheckIdle(first); err != nil { // after the lock, so that a task which this misses finds it
 		return none, err
 	}
 	if a.Action == api.TaskWorktreeArgsActionDiscard {
 		return a.discard(ctx, first.Job)
 	}
-	if isDiscarded(first) {
+	if first.Discarded() {
 		return none, fmt.Errorf("the worktree of %s has been discarded, so there is nothing to %s", a.TaskID, a.Action)
 	}
 
@@ -175,21 +175,6 @@ func firstInWorktree(s *store.Store, id string) (store.Record, error) {
 		return store.Record{}, err
 	}
 	return s.FirstIn(record.Job.WorktreeID)
-}
-
-func isDiscarded(record store.Record) bool {
-	return record.Task.Worktree != nil && record.Task.Worktree.State == api.WorktreeStateDiscarded
-}
-
-// checkIdle makes sure that no task works, or is about to, in a task's worktree.
-func checkIdle(s *store.Store, record store.Record) error {
-	unfinished, err := s.Unfinished()
-	for _, other := range unfinished {
-		if other.Job.WorktreeID == record.Job.WorktreeID {
-			return fmt.Errorf("%s is still %s in this worktree; wait for it, or cancel it", other.Task.ID, other.Task.Status)
-		}
-	}
-	return err
 }
 
 // asText returns names that JSON can hold.
