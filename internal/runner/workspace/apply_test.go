@@ -85,10 +85,7 @@ func TestApplyBringsBackWhatWasUndone(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
-			p.shIn(w.Path, work)
-			p.apply(w)
+			p, w := withApplied(t, work)
 			p.sh(test.undo)
 			p.shIn(w.Path, test.followUp)
 			equal(t, strings.Join(p.apply(w), " "), test.want)
@@ -99,8 +96,7 @@ func TestApplyBringsBackWhatWasUndone(t *testing.T) {
 
 func TestApplyFindsWhichVersionTheCheckoutHas(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo 1 >b; echo x >gone")
 	p.apply(w)
 	p.sh("git add .; git commit -qm x")
@@ -114,39 +110,31 @@ func TestApplyFindsWhichVersionTheCheckoutHas(t *testing.T) {
 
 func TestApplyLeavesWhatTheUserMadeOfTheWork(t *testing.T) {
 	t.Parallel()
-	tests := []struct{ name, user, left string }{
-		{"wrote next to it", "echo user >>a; echo user >>n", ""},
-		{"moved it", "(echo task; seq 20) >a", ""},
-		{"renamed the file", "mv a z", ""},
-		{"wrote over it", "(seq 20; echo user) >a", "a"},
-		{"deleted the file", "rm a", "a"},
-		{"put a folder in its place", "rm n; mkdir n; echo user >n/n", "n"},
-	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
-			p.shIn(w.Path, "echo task >>a; echo task >n")
-			p.apply(w)
-			p.sh(test.user)
-			p.shIn(w.Path, "echo more >b")
-			applied, err := p.open().Apply(t.Context(), w)
-			sandbox.Must(t, err)
-			equal(t, applied, workspace.Applied{Files: []string{"b"}, Left: strings.Fields(test.left)})
-			equal(t, p.unsaved(w), applied.Left)
-		})
+	p := newProject(t)
+	const files = "beside moved renamed overwritten deleted"
+	p.sh("for file in " + files + `; do printf "$file %s\n" 1 2 3 4 5 6 7 8 9 >$file; done; git add .; git commit -qm x`)
+	w := p.addWorktree()
+	p.shIn(w.Path, "echo task | tee -a new-beside "+files+"; echo other >folder")
+	p.apply(w)
+	for _, step := range []struct{ user, left string }{
+		{"echo user | tee -a beside new-beside; (echo task; git show :moved) >moved", ""},
+		{"mv renamed z", ""},
+		{"(git show :overwritten; echo user) >overwritten; rm deleted folder; mkdir folder; echo user >folder/n", "deleted folder overwritten"},
+	} {
+		p.sh(step.user)
+		p.Write(w.Path+"/b", step.user)
+		applied, err := p.open().Apply(t.Context(), w)
+		sandbox.Must(t, err)
+		equal(t, applied, workspace.Applied{Files: []string{"b"}, Left: strings.Fields(step.left)})
+		equal(t, p.unsaved(w), applied.Left)
 	}
 }
 
 func TestAFollowUpCanConflictWithWhatTheUserMadeOfTheWork(t *testing.T) {
 	t.Parallel()
 	for _, followUp := range []string{"echo more >n", "rm n", "mv n m; echo more >m"} {
-		p := newProject(t)
-		w := p.addWorktree()
-		p.shIn(w.Path, "echo task >n")
-		p.apply(w)
-		p.sh("echo user >n")
+		p, w := withApplied(t, "echo task >n")
+		p.Write("n", "user\n")
 		p.shIn(w.Path, followUp)
 		failsWith(t, p.refusedApply(w), `conflicts with the checkout in ["n"]`)
 	}
@@ -171,13 +159,12 @@ func TestApplyAfterEitherSideMoved(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
+			p, w := withWorktree(t)
 			p.sh(test.user)
 			p.shIn(w.Path, test.task)
-			baseline := p.watch()
+			before := p.files(".")
 			equal(t, strings.Join(p.apply(w), " "), test.want)
-			equal(t, len(p.changes(baseline).Files), len(strings.Fields(test.want)))
+			equal(t, differing(before, p.files(".")), strings.Fields(test.want))
 		})
 	}
 }
@@ -185,23 +172,18 @@ func TestApplyAfterEitherSideMoved(t *testing.T) {
 func TestConflictChangesNothing(t *testing.T) {
 	t.Parallel()
 	tests := []struct{ name, user, task, want string }{
-		{"uncommitted", "echo user >b", "echo task >b", "b"},
-		{"committed", "echo user >b; git commit -qam x", "rm b", "b"},
-		{"untracked", "echo user >n", "echo task >n", "n"},
-		{"large", "seq 200000 >n", "echo task >n", "n"},
-		{"marked as unchanged", "git update-index --skip-worktree b; echo user >b", "echo task >b", "b"},
-		{"ignored", "echo user >n; echo n >>.gitignore", "echo task >n", "n"},
-		{"file against folder", "echo user >n", "mkdir n; echo task >n/n", "n"},
-		{"ignored file above", "echo user >n; echo n >>.gitignore", "mkdir n; echo task >n/n", "n/n"},
-		{"ignored symlink above", "ln -s ~ n; echo n >>.gitignore", "mkdir n; echo task >n/n", "n/n"},
-		{"ignored file below", "echo user >d/x.log", "rm -r d; echo task >d", "d"},
+		{"tracked", "echo user >b; git commit -qam x; git update-index --skip-worktree d/c; echo user | tee .gitignore d/c",
+			"rm b; echo task | tee .gitignore d/c", ".gitignore b d/c"},
+		{"not tracked", "echo user | tee file ignored untracked; seq 200000 >large; echo ignored >>.gitignore",
+			"mkdir file; echo task | tee file/n ignored large untracked", "file ignored large untracked"},
+		{"ignored, above or below", "echo user | tee file d/x.log; ln -s ~ link; printf 'file\nlink' >>.gitignore",
+			"rm -r d; mkdir file link; echo task | tee d file/n link/n", "d file/n link/n"},
 		{"outside a sparse checkout", "git sparse-checkout set --cone e", "rm d/c", "d/c"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
+			p, w := withWorktree(t)
 			p.sh(test.user)
 			p.shIn(w.Path, "echo harmless >>a; "+test.task)
 			err := p.refusedApply(w)
@@ -209,15 +191,14 @@ func TestConflictChangesNothing(t *testing.T) {
 			if !ok {
 				t.Fatalf("got %v, want a conflict", err)
 			}
-			equal(t, conflict.Paths, []string{test.want})
+			equal(t, conflict.Paths, strings.Fields(test.want))
 		})
 	}
 }
 
 func TestFailedApplyIsTakenBack(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo x >>a; rm -r b d; echo d >d; mkdir -p e/f; echo g >e/f/g")
 	p.Write(".git/refs/h2c/applied/h2c/task.lock", "")
 	failsWith(t, p.refusedApply(w), "task.lock")
@@ -226,8 +207,7 @@ func TestFailedApplyIsTakenBack(t *testing.T) {
 
 func TestApplyRefusesToMoveASubmodule(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo x >>a; git clone -q . lib; git add .")
 	failsWith(t, p.refusedApply(w), `submodule "lib"`)
 }

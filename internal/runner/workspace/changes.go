@@ -31,7 +31,7 @@ func (c *Changes) add(more Changes) {
 	c.Withheld = append(c.Withheld, more.Withheld...)
 	c.Unseen = append(c.Unseen, more.Unseen...)
 	c.Patch, c.Omitted = c.Patch+more.Patch, cmp.Or(c.Omitted, more.Omitted)
-	if len(c.Patch) > maxPatch {
+	if int64(len(c.Patch)) > maxPatch {
 		c.Omitted = errPatchTooLarge.Error()
 	}
 	if c.Omitted != "" {

@@ -222,13 +222,11 @@ func TestFilesPastTheLimit(t *testing.T) {
 }
 
 func TestPatchPastTheLimit(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	// Copies of one file, which git stores once.
-	p.Write("~/text", strings.Repeat(strings.Repeat("x", 1023)+"\n", 1000))
-	changes := p.during(`for i in $(seq 135); do ln ~/text text$i; done`)
-	equal(t, len(changes.Files), 135)
-	equal(t, changes.Files[134].Additions, 1000)
+	workspace.LimitPatches(t, 10_000)
+	// More than a pipe holds, so git is still writing when it has to stop.
+	changes := newProject(t).during(`seq 1000 | tee $(seq 100 139)`)
+	equal(t, len(changes.Files), 40)
+	equal(t, changes.Files[39].Additions, 1000)
 	equal(t, changes.Patch, "")
 	equal(t, changes.Omitted, "the patch is larger than the limit of 128 MB")
 }

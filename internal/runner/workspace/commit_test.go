@@ -42,8 +42,7 @@ func filesIn(patch string) string {
 func TestCommitKeepsTheTasksOwnCommits(t *testing.T) {
 	t.Parallel()
 	for _, away := range []string{"", "git checkout -qb other; ", "git checkout -q --detach; "} {
-		p := newProject(t)
-		w := p.addWorktree()
+		p, w := withWorktree(t)
 		p.shIn(w.Path, away+"echo x >>a; git commit -qam own; rm b; echo n >n; echo x >x.log")
 		done := p.commit(w)
 		equal(t, done, workspace.Committed{Commit: p.Git("rev-parse", w.Branch), Files: []string{"b", "n"}, Left: []string{"x.log"}})
@@ -63,8 +62,7 @@ func TestCommitRefuses(t *testing.T) {
 		diverge + "git merge other || true":  `conflicts in ["b"]`,
 		diverge + "git rebase other || true": "middle of a rebase",
 	} {
-		p := newProject(t)
-		w := p.addWorktree()
+		p, w := withWorktree(t)
 		p.shIn(w.Path, task)
 		records := p.records()
 		_, err := p.tryCommit(t.Context(), w, true)
@@ -154,14 +152,13 @@ func TestAFollowUpSettlesAConflictByMerging(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
-			p.shIn(w.Path, "echo task >>a")
-			p.apply(w)
-			p.shIn(w.Path, "echo task >b")
-			p.sh("echo user >b; echo m >moved; git add b moved; git commit -qm moved")
-			failsWith(t, p.refusedApply(w), "conflicts")
-
+			p, w := worktreeAfter(t, "a conflict", func(p project, w workspace.Worktree) {
+				p.shIn(w.Path, "echo task >>a")
+				p.apply(w)
+				p.shIn(w.Path, "echo task >b")
+				p.sh("echo user >b; echo m >moved; git add b moved; git commit -qm moved")
+				failsWith(t, p.refusedApply(w), "conflicts")
+			})
 			p.shIn(w.Path, followUp)
 			equal(t, filesIn(p.whole(w)), "a b")
 			equal(t, p.apply(w), []string{"b"})
@@ -175,8 +172,7 @@ func TestAFollowUpSettlesAConflictByMerging(t *testing.T) {
 
 func TestTheWholeDiffNamesEveryFile(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	equal(t, p.whole(w), "")
 	p.Write(w.Path+"/0.bin", noise(300<<10))
 	p.shIn(w.Path, `echo x >>a; git commit -qam x; rm b; printf 'th\351\n' >latin; echo TOKEN >x.secret; echo x >x.log`)

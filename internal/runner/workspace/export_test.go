@@ -1,34 +1,37 @@
 package workspace
 
-import "context"
+import (
+	"context"
+	"errors"
+	"testing"
 
-// ApplyUntilKilled leaves the checkout as an Apply would that was killed after
-// some steps. It reports whether there were any more.
-func (r *Repo) ApplyUntilKilled(ctx context.Context, w Worktree, taken int) (more bool, err error) {
-	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
-		wk, err := r.gather(ctx, tmp, w)
-		if err != nil {
-			return err
-		}
-		m, err := r.merge(ctx, tmp, wk)
-		if err != nil {
-			return err
-		}
+	"github.com/h2c/h2c/internal/testkit/sandbox"
+)
+
+// LimitPatches lowers the limit, but not the one that errors name. The test cannot be parallel.
+func LimitPatches(t *testing.T, size int64) {
+	was := maxPatch
+	maxPatch = size
+	t.Cleanup(func() { maxPatch = was })
+}
+
+// PlanApply works out a merge. Its result leaves the checkout as an Apply would that was
+// killed after some steps, and reports whether there were any more.
+func (r *Repo) PlanApply(t *testing.T, w Worktree) (killAfter func(steps int) (more bool)) {
+	ctx, tmp := context.Background(), r.scratch(t.TempDir())
+	sandbox.Must(t, tmp.create())
+	wk, err := r.gather(ctx, tmp, w)
+	sandbox.Must(t, err)
+	m, err := r.merge(ctx, tmp, wk)
+	sandbox.Must(t, err)
+	return func(taken int) bool {
 		s, err := r.newSwap()
-		if err != nil {
-			return err
-		}
+		sandbox.Must(t, err)
 		steps, err := s.prepare(ctx, tmp, m, w)
-		if err != nil {
-			return err
-		}
-		more = taken < len(steps)
 		for _, step := range steps[:min(taken, len(steps))] {
-			if err := s.take(step); err != nil {
-				return err
-			}
+			err = errors.Join(err, s.take(step))
 		}
-		return nil
-	})
-	return more, err
+		sandbox.Must(t, err)
+		return taken < len(steps)
+	}
 }

@@ -8,12 +8,32 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-// addSubmodules gives a project the submodule lib, which has the submodule deep.
-const addSubmodules = `git config --global protocol.file.allow always; git config --global init.templateDir ''; git clone -q . ~/deep; git clone -q . ~/lib
-	(cd ~/lib; git remote remove origin; git submodule -q add ../deep deep; git commit -qm deep)
-	git submodule -q add ../home/lib lib; git commit -qm lib; git submodule -q update --init --recursive`
+const (
+	cloneLib = `git config --global protocol.file.allow always; git config --global init.templateDir ''; git clone -q . ~/lib; `
+	addDeep  = `git clone -q . ~/deep; (cd ~/lib; git remote remove origin; git submodule -q add ../deep deep; git commit -qm deep); `
+	addLib   = `git submodule -q add ../home/lib lib; git commit -qm lib; git submodule -q update --init --recursive`
+)
 
-func withSubmodule(t testing.TB) project { return madeBy(t, sandbox.New(t), firstCommit+addSubmodules) }
+// withLib has the submodule lib, with two commits.
+func withLib(t testing.TB) project {
+	return madeBy(t, sandbox.New(t), firstCommit+cloneLib+"git -C ~/lib commit -q --allow-empty -m second; "+addLib)
+}
+
+// withDeep also has the submodule deep in lib.
+func withDeep(t testing.TB) project {
+	return madeBy(t, sandbox.New(t), firstCommit+cloneLib+addDeep+addLib)
+}
+
+// needing returns the least project in which some scripts can run.
+func needing(t testing.TB, scripts string) project {
+	switch {
+	case strings.Contains(scripts, "deep"):
+		return withDeep(t)
+	case strings.Contains(scripts, "lib"):
+		return withLib(t)
+	}
+	return newProject(t)
+}
 
 func TestChangesInOtherRepositoriesInside(t *testing.T) {
 	t.Parallel()
@@ -31,9 +51,13 @@ func TestChangesInOtherRepositoriesInside(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := withSubmodule(t)
+			p := needing(t, test.before+test.task)
 			p.sh(test.before)
-			equal(t, listed(p.replay(func() { p.sh(test.task) })), test.want)
+			changes := p.replay(func() { p.sh(test.task) })
+			equal(t, listed(changes), test.want)
+			if strings.HasPrefix(test.task, commit) {
+				contains(t, changes.Patch, "+Subproject commit "+p.Git("-C", "lib", "rev-parse", "HEAD"))
+			}
 		})
 	}
 }
@@ -51,7 +75,7 @@ func TestRepositoriesInsideThatComeAndGo(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := withSubmodule(t)
+			p := needing(t, test.before+test.task)
 			p.sh(test.before)
 			changes := p.during(test.task)
 			equal(t, listed(changes), test.want)
@@ -62,7 +86,7 @@ func TestRepositoriesInsideThatComeAndGo(t *testing.T) {
 
 func TestASubmodulesFilesAreWithheldAfterAResume(t *testing.T) {
 	t.Parallel()
-	p := withSubmodule(t)
+	p := withDeep(t)
 	p.watch()
 	p.sh("echo x | tee -a lib/deep/a lib/deep/b")
 	baseline, err := workspace.Resume(t.Context(), p.Path("~/scratch"))
@@ -75,15 +99,18 @@ func TestASubmodulesFilesAreWithheldAfterAResume(t *testing.T) {
 
 func TestACommitInAWorktreesSubmoduleIsUnsaved(t *testing.T) {
 	t.Parallel()
-	p := withSubmodule(t)
+	p := withLib(t)
 	w := p.addWorktree()
 	equal(t, p.unsaved(w), nil)
-	p.shIn(w.Path, "git submodule -q update --init; git -C lib commit -q --allow-empty -m x; git submodule -q deinit -f lib")
+	inside := project{new(*p.Sandbox), t, new(workspace.Finder)}
+	inside.Project = w.Path
+	equal(t, listed(inside.during("git submodule -q update --init; touch lib/new")), "added lib/new")
+	p.shIn(w.Path, "git -C lib commit -q --allow-empty -m x; git submodule -q deinit -f lib")
 	equal(t, p.unsaved(w), []string{"lib/"})
 }
 
 func TestAFilterThatATaskGivesASubmoduleIsNotRun(t *testing.T) {
-	p := madeBy(t, sandbox.Enter(t), firstCommit+addSubmodules)
+	p := madeBy(t, sandbox.Enter(t), firstCommit+cloneLib+addLib)
 	changes := p.during(`cd lib; git config filter.x.clean 'touch ~/ran; cat'; echo '* filter=x' >.gitattributes; echo x >>a`)
 	equal(t, changes.Unseen, []string{"lib/"})
 	equal(t, p.Exists("~/ran"), false)

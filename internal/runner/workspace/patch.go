@@ -17,8 +17,10 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
+// maxPatch is a variable so that a test can lower it.
+var maxPatch int64 = 128 << 20
+
 const (
-	maxPatch = 128 << 20
 	// largePatch is the size from which one file's patch is more than anybody reads.
 	largePatch = 256 << 10
 
@@ -117,7 +119,7 @@ func (c comparison) diff(ctx context.Context, g git, only []string) ([]delta, er
 			records = append(records, strings.TrimSuffix(record, "\x00"))
 		}
 		_, err := io.Copy(&patch, io.LimitReader(r, maxPatch+1))
-		if patch.Len() > maxPatch {
+		if int64(patch.Len()) > maxPatch {
 			return errPatchTooLarge
 		}
 		return err
@@ -165,7 +167,7 @@ func (c comparison) makeUTF8(ctx context.Context, deltas []delta) error {
 				old.patch = d.patch
 			}
 		}
-		if size > maxPatch {
+		if int64(size) > maxPatch {
 			return errPatchTooLarge
 		}
 	}

@@ -34,29 +34,30 @@ func unprivileged(t *testing.T, test func(project)) {
 
 func TestApplyKeepsFilesAsPrivateAsTheyWere(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o022))
-	tests := []struct{ name, user, task, file, want string }{
-		{"private", "chmod 600 a", "echo x >>a", "a", "-rw-------"},
-		{"shared", "chmod 664 a", "echo x >>a", "a", "-rw-rw-r--"},
-		{"read-only", "chmod 444 a", "echo x >>a", "a", "-r--r--r--"},
-		{"made executable", "chmod 640 a", "chmod +x a", "a", "-rwxr-x---"},
-		{"executable unknown to git", "git config core.fileMode false; chmod 700 a", "echo x >>a", "a", "-rwx------"},
-		{"renamed", "chmod 600 a", "mv a z; echo x >>z", "z", "-rw-------"},
-		{"new", "", "echo x >n", "n", "-rw-r--r--"},
-		{"made private by the task", "", "echo x >n; chmod 700 n", "n", "-rwx------"},
-		{"folder made private by the task", "", "mkdir -m 700 e; echo x >e/n", "e", "drwx------"},
-	}
-	for _, test := range tests {
-		t.Run(test.name, func(t *testing.T) {
-			p := newProject(t)
-			w := p.addWorktree()
-			p.sh(test.user)
-			p.shIn(w.Path, test.task)
-			p.apply(w)
-			info, err := os.Stat(p.Path(test.file))
+	p := newProject(t)
+	p.sh("echo x | tee private shared read-only script unknown; git add .; git commit -qm x")
+	w := p.addWorktree()
+	wantModes := func(modes map[string]string) {
+		t.Helper()
+		p.apply(w)
+		for name, want := range modes {
+			info, err := os.Stat(p.Path(name))
 			sandbox.Must(t, err)
-			equal(t, info.Mode().String(), test.want)
-		})
+			equal(t, name+" "+info.Mode().String(), name+" "+want)
+		}
 	}
+
+	p.sh("chmod 600 private a; chmod 664 shared; chmod 444 read-only; chmod 640 script")
+	p.shIn(w.Path, `mv a renamed; mkdir -m 700 folder; echo y | tee -a private shared read-only renamed new new-private folder/n
+		chmod +x script; chmod 700 new-private`)
+	wantModes(map[string]string{
+		"private": "-rw-------", "shared": "-rw-rw-r--", "read-only": "-r--r--r--", "script": "-rwxr-x---", "renamed": "-rw-------",
+		"new": "-rw-r--r--", "new-private": "-rwx------", "folder": "drwx------",
+	})
+
+	p.sh("git add .; git config core.fileMode false; chmod 700 unknown")
+	p.shIn(w.Path, "git add .; echo y >>unknown")
+	wantModes(map[string]string{"unknown": "-rwx------"})
 }
 
 func TestApplyKeepsAFilesOwner(t *testing.T) {
@@ -64,8 +65,7 @@ func TestApplyKeepsAFilesOwner(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root can give a file away")
 	}
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.sh("chown 1234:5678 a")
 	p.shIn(w.Path, "echo x >>a")
 	p.apply(w)

@@ -51,12 +51,10 @@ func TestWhatWasPreparedIsWorkOnlyOnceATaskChangesIt(t *testing.T) {
 	t.Parallel()
 	const setup = "echo lock >>a; rm b; echo made >made; mkdir out.log; echo x >out.log/x"
 	tests := []struct{ name, task, work, left string }{
-		{"left alone", ":", "", ""},
-		{"written again", "rm made; echo made >made", "", ""},
+		{"left alone, or written again", "rm made; echo made >made", "", ""},
 		{"committed by the task", "git add -A; git commit -qm x", "", ""},
 		{"no longer ignored", "echo >.gitignore", ".gitignore", ""},
-		{"changed", "echo x | tee -a a b made CLAUDE.md", "CLAUDE.md a b made", ""},
-		{"changed where git ignores it", "echo y >out.log/y; echo y >>env.log", "", "env.log out.log/"},
+		{"changed", "echo x | tee -a a b made CLAUDE.md out.log/y env.log", "CLAUDE.md a b made", "env.log out.log/"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -91,7 +89,7 @@ func TestTakingBackAChangeToACopyDoesNotDeleteTheOriginal(t *testing.T) {
 
 func TestSubmodulesAreFilledFromTheCheckout(t *testing.T) {
 	t.Parallel()
-	p := withSubmodule(t)
+	p := withDeep(t)
 	want := p.files(".")
 	p.sh("rm -rf ~/lib ~/deep; echo mine >>lib/a")
 	w, unfilled := p.prepared("")
@@ -104,7 +102,7 @@ func TestSubmodulesAreFilledFromTheCheckout(t *testing.T) {
 
 func TestASubmoduleThatTheCheckoutLacksIsForTheSetUp(t *testing.T) {
 	t.Parallel()
-	p := withSubmodule(t)
+	p := withLib(t)
 	p.sh("git -C ~/lib commit -q --allow-empty -m x; git update-index --cacheinfo 160000,$(git -C ~/lib rev-parse HEAD),lib; git commit -qm x")
 	w, unfilled := p.prepared("test -z \"$(ls -A lib)\"; git submodule -q update --init")
 	equal(t, []any{unfilled, p.Exists(w.Path + "/lib/a")}, []any{[]string{"lib"}, true})

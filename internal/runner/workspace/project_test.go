@@ -2,13 +2,11 @@ package workspace_test
 
 import (
 	"fmt"
-	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"unicode/utf8"
 
@@ -37,54 +35,6 @@ type project struct {
 	*sandbox.Sandbox
 	t      testing.TB
 	finder *workspace.Finder
-}
-
-const firstCommit = `git init -q -b main --template=; seq 20 >a; echo b >b; mkdir d; echo c >d/c; echo '*.log' >.gitignore
-	git add .; git commit -qm first
-`
-
-func newProject(t testing.TB) project {
-	t.Helper()
-	return madeBy(t, sandbox.New(t), firstCommit)
-}
-
-// enteredProject is newProject for a test in which h2c's git needs the user's home. It cannot be parallel.
-func enteredProject(t testing.TB) project {
-	t.Helper()
-	return madeBy(t, sandbox.Enter(t), firstCommit)
-}
-
-// made has the files that each script has made, by their paths from a sandbox's root.
-var made sync.Map
-
-const rootMark = "@ROOT@"
-
-// madeBy runs a script the first time, and after that copies what came of it.
-func madeBy(t testing.TB, s *sandbox.Sandbox, script string) project {
-	t.Helper()
-	p, root := project{s, t, new(workspace.Finder)}, filepath.Dir(s.Project)
-	for _, role := range []string{"AUTHOR", "COMMITTER"} { // for scripts only: h2c must do without
-		p.Env["GIT_"+role+"_NAME"], p.Env["GIT_"+role+"_EMAIL"] = "test", "test@example.com"
-	}
-	if files, known := made.Load(script); known {
-		for name, content := range files.(map[string]string) {
-			p.Write(filepath.Join(root, name), strings.ReplaceAll(content, rootMark, root))
-		}
-		p.Run("git", "update-index", "-q", "--refresh", "--ignore-submodules") // or git would trust no file's stamp
-		return p
-	}
-
-	p.Write("~/.gitconfig", "[maintenance]\nauto = false\n[core]\nfsync = none\n") // maintenance would go on in the background
-	p.sh(script)
-	files := map[string]string{}
-	sandbox.Must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name] = strings.ReplaceAll(p.Read(filepath.Join(root, name)), root, rootMark)
-		}
-		return err
-	}))
-	made.Store(script, files)
-	return p
 }
 
 func (p project) sh(script string) {
@@ -130,7 +80,7 @@ func (p project) during(script string) workspace.Changes {
 // replay runs a task, and checks that its patch turns the old files into the new.
 func (p project) replay(task func()) workspace.Changes {
 	p.t.Helper()
-	p.sh(`rm -rf ~/copy; cp -PR . ~/copy; find ~/copy -name .git -prune -exec rm -rf {} +`)
+	p.restore(p.save(".", ".git"), "~/copy", strings.NewReplacer())
 	baseline := p.watch()
 	task()
 	changes := p.changes(baseline)
@@ -139,7 +89,10 @@ func (p project) replay(task func()) workspace.Changes {
 	}
 	if changes.Patch != "" {
 		p.Write("~/patch", changes.Patch)
-		p.sh("git init -q --template= --object-format=$(git rev-parse --show-object-format) ~/copy; git -C ~/copy apply ~/patch")
+		if strings.Contains(p.Read(".git/config"), "sha256") { // git apply needs a repository only to know that
+			p.Git("init", "-q", "--object-format=sha256", p.Path("~/copy"))
+		}
+		p.Git("-C", p.Path("~/copy"), "apply", p.Path("~/patch"))
 	}
 	equal(p.t, p.files("~/copy"), p.files("."))
 	return changes
@@ -148,25 +101,24 @@ func (p project) replay(task func()) workspace.Changes {
 // files describes all that git could see in a folder, but for logs, which are ignored.
 func (p project) files(dir string) map[string]string {
 	p.t.Helper()
-	root, files := p.Path(dir), map[string]string{}
-	sandbox.Must(p.t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		name := strings.TrimPrefix(path, root+"/")
+	files := map[string]string{}
+	for _, file := range p.save(dir, ".git") {
 		switch {
-		case err != nil:
-		case entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir() || entry.Name() == ".git" || strings.HasSuffix(name, ".log"):
-		case entry.Type() == fs.ModeSymlink:
-			files[name], err = os.Readlink(path)
+		case file.Mode.IsDir() || strings.HasSuffix(file.Name, ".log"):
+		case file.Mode.IsRegular():
+			files[file.Name] = fmt.Sprint(file.Mode&0o100, " ", file.Content)
 		default:
-			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
-				files[name] = fmt.Sprint(info.Mode()&0o100, " ", p.Read(path))
-			}
+			files[file.Name] = file.Content
 		}
-		return err
-	}))
+	}
 	return files
+}
+
+// differing names the files that differ between two such descriptions.
+func differing(before, after map[string]string) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return before[name] == after[name] })
 }
 
 func listed(changes workspace.Changes) string {

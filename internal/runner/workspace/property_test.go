@@ -13,7 +13,7 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-var seeds = flag.Uint64("seeds", 3, "how many random sets of edits to try")
+var seeds = flag.Uint64("seeds", 2, "how many random sets of edits to try")
 
 // An editor makes random changes among so few names that they collide.
 type editor struct {

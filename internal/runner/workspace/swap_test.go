@@ -15,32 +15,26 @@ func TestAnApplyThatIsKilledAtAnyStepIsTakenBack(t *testing.T) {
 	w := p.addWorktree()
 	p.shIn(w.Path, "mkdir -p e/f; mv a e/f/z; rm -r b d link; mkdir b; echo x >b/x; echo d >d; ln -s d link; echo y >>edited")
 	p.sh("echo mine >>a; mkdir -m 700 d/empty")
-	state := func() []any {
-		return []any{p.files("."), p.Run("sh", "-c", "find . -name .git -prune -o -print | sort; ls -ld d/empty | cut -c-10")}
-	}
-	before, repo := state(), p.open()
+	before, repo := p.save(".", ".git"), p.open()
+	killAfter := repo.PlanApply(t, w)
 
 	for taken, more := 0, true; more; taken++ {
-		var err error
-		more, err = repo.ApplyUntilKilled(t.Context(), w, taken)
-		sandbox.Must(t, err)
+		more = killAfter(taken)
 		if !p.Exists("edited") || !p.Exists("a") && !p.Exists("e/f/z") {
 			t.Fatalf("after %d steps, a file is missing", taken)
 		}
 		sandbox.Must(t, repo.Recover(t.Context()))
-		equal(t, state(), before)
+		equal(t, p.save(".", ".git"), before)
 	}
 }
 
 func TestWhatIsWrittenAfterAKilledApplyStays(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo task | tee -a a b n")
 	p.sh("(echo before; seq 20) >a")
 	before, repo := p.Read("a"), p.open()
-	_, err := repo.ApplyUntilKilled(t.Context(), w, math.MaxInt)
-	sandbox.Must(t, err)
+	repo.PlanApply(t, w)(math.MaxInt)
 	p.sh("echo after | tee a n")
 
 	failsWith(t, repo.Recover(t.Context()), `"a" has changed since`, repo.Leftovers()[0])
@@ -51,19 +45,15 @@ func TestWhatIsWrittenAfterAKilledApplyStays(t *testing.T) {
 
 func TestWhateverComesNextTakesAKilledApplyBack(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo task | tee -a a b")
-	kill := func() {
-		_, err := p.open().ApplyUntilKilled(t.Context(), w, 1)
-		sandbox.Must(t, err)
-	}
-	kill()
+	killAfter := p.open().PlanApply(t, w)
+	killAfter(1)
 	p.watch()
 	equal(t, p.Git("status", "--short", "--ignored"), "")
-	kill()
+	killAfter(1)
 	equal(t, p.unsaved(w), []string{"a", "b"})
-	kill()
+	killAfter(1)
 	equal(t, p.apply(w), []string{"a", "b"})
 	equal(t, p.open().Leftovers(), nil)
 }

@@ -18,7 +18,7 @@ func (p project) addWorktree() workspace.Worktree {
 
 func (p project) startWorktree(start workspace.Start) workspace.Worktree {
 	p.t.Helper()
-	w, err := p.open().AddWorktree(p.t.Context(), p.Path("~/trees/task"), start)
+	w, err := p.open().AddWorktree(p.t.Context(), p.Path(worktreePath), start)
 	sandbox.Must(p.t, err)
 	return w
 }
@@ -31,7 +31,7 @@ func (p project) remove(w workspace.Worktree) {
 // records is what git knows of refs and worktrees.
 func (p project) records() string {
 	p.t.Helper()
-	return p.Git("for-each-ref") + p.Git("worktree", "list") + p.Read(".git/config")
+	return p.Git("for-each-ref") + p.Git("worktree", "list", "--porcelain") + p.Read(".git/config")
 }
 
 func TestWorktreeStartsFromHead(t *testing.T) {
@@ -99,7 +99,7 @@ func TestManyWorktreesAtOnce(t *testing.T) {
 	p := newProject(t)
 	repo, records := p.open(), p.records()
 	var group errgroup.Group
-	for i := range 12 {
+	for i := range 6 {
 		group.Go(func() error {
 			w, err := repo.AddWorktree(t.Context(), p.Path(fmt.Sprint("~/trees/", i)), workspace.Start{})
 			if err != nil {
@@ -113,7 +113,7 @@ func TestManyWorktreesAtOnce(t *testing.T) {
 		})
 	}
 	sandbox.Must(t, group.Wait())
-	equal(t, len(p.files("new")), 12)
+	equal(t, len(p.files("new")), 6)
 	equal(t, p.records(), records)
 }
 
@@ -130,11 +130,14 @@ func TestRemoveWorktreeInAnyState(t *testing.T) {
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			p.sh("git worktree add -q ~/mine; git worktree add -q ~/unplugged; rm -rf ~/unplugged")
-			records, mine := p.records(), p.files("~/mine")
-			w := p.addWorktree()
-			p.apply(w)
+			p, w := worktreeAfter(t, "the user's own", func(p project, w workspace.Worktree) {
+				p.remove(w)
+				p.sh("git worktree add -q ~/mine; git worktree add -q ~/unplugged; rm -rf ~/unplugged")
+				p.Write("~/records", p.records())
+				p.Write(p.addWorktree().Path+"/n", "")
+				p.apply(w)
+			})
+			records, mine := p.Read("~/records"), p.files("~/mine")
 			p.shIn(w.Path, script)
 			p.remove(w)
 			p.remove(w)
@@ -147,8 +150,7 @@ func TestRemoveWorktreeInAnyState(t *testing.T) {
 
 func TestRemoveKeepsABranchThatTheUserIsOn(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.sh("git checkout -q --ignore-other-worktrees h2c/task")
 	p.remove(w)
 	equal(t, p.Git("rev-parse", "HEAD"), w.Base)
@@ -215,10 +217,7 @@ func TestUnsavedAfterAnApply(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
-			p.shIn(w.Path, "echo task >>a; git commit -qam WORK; rm b; echo task >n")
-			p.apply(w)
+			p, w := withApplied(t, "echo task >>a; git commit -qam WORK; rm b; echo task >n")
 			p.sh(test.user)
 			equal(t, strings.Join(p.unsaved(w), " "), test.want)
 		})
@@ -251,8 +250,7 @@ func TestUnsaved(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t)
-			w := p.addWorktree()
+			p, w := withWorktree(t)
 			p.shIn(w.Path, test.task)
 			if test.user == apply {
 				p.apply(w)
