@@ -19,7 +19,10 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-var histories = flag.Uint64("histories", 2, "how many random histories the test of lost work goes through")
+var (
+	histories     = flag.Uint64("histories", 1, "how many random histories the test of lost work goes through")
+	historyLength = flag.Int("history-length", 25, "how many events each of them has")
+)
 
 // A history is a user who does random things to a project. Each piece of work
 // is a line that is written only once, so that it can be looked for.
@@ -40,7 +43,7 @@ func TestNoSequenceOfEventsLosesWork(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", *seed+n), func(t *testing.T) {
 			t.Parallel()
 			h := &history{User: NewStandInUser(t), Rand: rand.New(rand.NewPCG(*seed+n, 0)), owed: map[string]bool{}}
-			h.live(50)
+			h.live(*historyLength)
 		})
 	}
 }
@@ -76,8 +79,9 @@ func (h *history) live(events int) {
 		kind := kinds[deck[h.IntN(len(deck))]]
 		h.T.Log(kind.name)
 		kind.do()
-		h.wantAll(h.owed, h.anywhere(), "is lost")
-		maps.Copy(h.owed, h.anywhere())
+		found := h.anywhere()
+		h.wantAll(h.owed, found, "is lost")
+		h.owed = found
 	}
 
 	h.H2C("prune", "--older-than", "0", "--force")

@@ -27,60 +27,63 @@ func wholeDiff(c *Caller, id string) string {
 	return Decode[api.TaskDiffResult](c.T, c.OK("/v1/task/diff?whole=true&task_id="+id, "")).Patch
 }
 
-func TestWorkIsReviewedAndCommittedOnItsBranch(t *testing.T) {
+func TestWorkInWorktreesFromSetUpToPrune(t *testing.T) {
 	onBoth(t, NewUser, func(t *testing.T, u *User, enable enabler) {
-		withIdentity(u).Git("tag", "v1")
-		u.Write("later", "")
-		u.Commit()
-		c := enable()
-		first := c.Create(Bash(`echo own >>README.md; git commit -qam own; seq 30000 >long; echo y >new`),
-			"branch", "fix/it", "base", "v1", "title", "Fix it", "permission_mode", "bypass")
-		c.Done(first)
-		whole := wholeDiff(c, first)
-		WantText(t, whole, "+own", "+30000", "+y")
-		WantNoText(t, whole, "later")
-		review := c.Done(c.Create("@@seen +own +30000 whole.diff", "worktree_of", first, "permission_mode", "read_only"))
-		Want(t, "what the reviewer sees", *review.Result, "seen=+own,whole.diff")
-		file := strings.TrimSpace(u.Run("find", u.Path("~/.local"), "-name", "whole.diff"))
-		Want(t, "its file", u.Read(file), whole)
-
-		u.Env["H2C_URL"], u.Env["H2C_KEY"] = c.URL, c.Key
-		Want(t, "h2c diff --whole", u.H2C("diff", "--whole", first), whole)
-		WantText(t, u.H2C("commit", first), "Committed:", "new", "The branch fix/it is at "+u.Git("rev-parse", "--short=12", "fix/it"))
-		Want(t, "the branch", u.Git("log", "--format=%s by %an", "v1..fix/it"), "Fix it by Ada\nown by Ada")
-		Want(t, "state", c.Peek(review.ID).Worktree.State, api.WorktreeStateCommitted)
-
-		WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
-		Want(t, "the branch after prune", u.Git("show", "fix/it:new"), "y")
+		withIdentity(u)
+		c := enable("--worktree-setup", setUpOnline)
+		aWorktreeIsSetUpBeforeItsTask(t, u, c)
+		aConflictIsSettledAsItsErrorSays(t, u, c)
+		workIsReviewedAndCommittedOnItsBranch(t, u, c)
 	})
 }
 
-func TestAConflictIsSettledAsItsErrorSays(t *testing.T) {
-	onBoth(t, NewUser, func(t *testing.T, u *User, enable enabler) {
-		withIdentity(u)
-		c := enable()
-		task := c.Shell("echo task >README.md", "isolation", "worktree")
-		u.Write("README.md", "user\n")
-		u.Write("moved", "")
-		u.Commit()
-		c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "apply"), 409, "apply_conflict", "README.md", "--worktree-of "+task.ID, "git merge main")
-		Want(t, "state", c.Peek(task.ID).Worktree.State, api.WorktreeStateOpen)
+func workIsReviewedAndCommittedOnItsBranch(t *testing.T, u *User, c *Caller) {
+	u.Git("tag", "v1")
+	u.Write("later", "")
+	u.Commit()
+	first := c.Create(Bash(`echo own >>README.md; git commit -qam own; seq 30000 >long; echo y >new`),
+		"branch", "fix/it", "base", "v1", "title", "Fix it", "permission_mode", "bypass")
+	c.Done(first)
+	whole := wholeDiff(c, first)
+	WantText(t, whole, "+own", "+30000", "+y")
+	WantNoText(t, whole, "later")
+	review := c.Done(c.Create("@@seen +own +30000 whole.diff", "worktree_of", first, "permission_mode", "read_only"))
+	Want(t, "what the reviewer sees", *review.Result, "seen=+own,whole.diff")
+	file := strings.TrimSpace(u.Run("find", u.Path("~/.local"), "-name", "whole.diff"))
+	Want(t, "its file", u.Read(file), whole)
 
-		c.Shell("git commit -qam work; git merge main; echo both >README.md", "worktree_of", task.ID)
-		WantNoText(t, wholeDiff(c, task.ID), "moved")
-		applied := Decode[api.TaskWorktreeResult](t, newAgent(c, "2025-11-25").ok("task_worktree", Object{"task_id": task.ID, "action": "apply"}))
-		Want(t, "applied", []any{applied.Files, applied.Worktree.State, u.Read("README.md")}, []any{[]string{"README.md"}, api.WorktreeStateApplied, "both\n"})
-		WantText(t, applied.Next, "discard")
+	u.Env["H2C_URL"], u.Env["H2C_KEY"] = c.URL, c.Key
+	Want(t, "h2c diff --whole", u.H2C("diff", "--whole", first), whole)
+	WantText(t, u.H2C("commit", first), "Committed:", "new", "The branch fix/it is at "+u.Git("rev-parse", "--short=12", "fix/it"))
+	Want(t, "the branch", u.Git("log", "--format=%s by %an", "v1..fix/it"), "Fix it by Ada\nown by Ada")
+	Want(t, "state", c.Peek(review.ID).Worktree.State, api.WorktreeStateCommitted)
 
-		for range 2 {
-			Want(t, "state", actOn(c, task.ID, "discard").Worktree.State, api.WorktreeStateDiscarded)
-		}
-		Want(t, "what is left", []any{u.Exists(task.Worktree.Path), u.Git("branch"), u.Read("README.md")}, []any{false, "* main", "both\n"})
-		c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "commit"), 409, "conflict", "discarded")
-		c.Refused("/v1/task/diff?whole=true&task_id="+task.ID, "", 409, "no_diff", "discarded")
-		c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", task.SessionID), 409, "conflict", "discarded")
-		WantText(t, u.H2C("prune", "--older-than", "0"), "2 tasks and 0 worktrees")
-	})
+	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
+	Want(t, "the branch after prune", u.Git("show", "fix/it:new"), "y")
+}
+
+func aConflictIsSettledAsItsErrorSays(t *testing.T, u *User, c *Caller) {
+	task := c.Shell("echo task >README.md", "isolation", "worktree")
+	u.Write("README.md", "user\n")
+	u.Write("moved", "")
+	u.Commit()
+	c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "apply"), 409, "apply_conflict", "README.md", "--worktree-of "+task.ID, "git merge main")
+	Want(t, "state", c.Peek(task.ID).Worktree.State, api.WorktreeStateOpen)
+
+	c.Shell("git commit -qam work; git merge main; echo both >README.md", "worktree_of", task.ID)
+	WantNoText(t, wholeDiff(c, task.ID), "moved")
+	applied := Decode[api.TaskWorktreeResult](t, newAgent(c, "2025-11-25").ok("task_worktree", Object{"task_id": task.ID, "action": "apply"}))
+	Want(t, "applied", []any{applied.Files, applied.Worktree.State, u.Read("README.md")}, []any{[]string{"README.md"}, api.WorktreeStateApplied, "both\n"})
+	WantText(t, applied.Next, "discard")
+
+	for range 2 {
+		Want(t, "state", actOn(c, task.ID, "discard").Worktree.State, api.WorktreeStateDiscarded)
+	}
+	Want(t, "what is left", []any{u.Exists(task.Worktree.Path), u.Git("branch", "--list", "h2c*"), u.Read("README.md")}, []any{false, "", "both\n"})
+	c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "commit"), 409, "conflict", "discarded")
+	c.Refused("/v1/task/diff?whole=true&task_id="+task.ID, "", 409, "no_diff", "discarded")
+	c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", task.SessionID), 409, "conflict", "discarded")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "2 tasks and 0 worktrees")
 }
 
 func TestWhoMayBringWorkHome(t *testing.T) {
@@ -138,7 +141,7 @@ func TestTheOwnerBringsWorkHomeWithoutAnInbox(t *testing.T) {
 	u := withIdentity(NewStandInUser(t))
 	u.Run("sh", "-c", "mkdir -p .git/hooks; echo 'echo lint says no; test -e ~/pass' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit")
 	c := u.Enable()
-	task, plain := c.Shell("echo work >new", "branch", "fix"), c.Shell("true")
+	task, plain := c.Shell("echo work >new; git init -q nested", "branch", "fix"), c.Shell("true")
 	c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "commit"), 409, "conflict", "lint says no")
 	u.Env["H2C_KEY"] = Decode[struct{ Key string }](t, u.H2C("key", "add", "agent", "--json")).Key
 	u.Refused("approve", "discard", task.ID)
@@ -149,7 +152,7 @@ func TestTheOwnerBringsWorkHomeWithoutAnInbox(t *testing.T) {
 	u.Write("~/pass", "")
 	u.H2C("commit", task.ID, "-m", "Add it")
 	Want(t, "the branch", u.Git("log", "--format=%s", "main..fix"), "Add it")
-	WantText(t, u.H2C("apply", task.ID), "new")
+	WantText(t, u.H2C("apply", task.ID), "new", "Left in the worktree", "nested/")
 	WantText(t, u.H2C("discard", task.ID), "kept its branch")
 	Want(t, "state", u.Enable().Peek(task.ID).Worktree.State, api.WorktreeStateDiscarded)
 }

@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,117 +14,122 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-func TestAnApplyIsAllOrNothingWhateverStopsIt(t *testing.T) {
-	t.Parallel()
-	const files = 500
-	u := NewStandInUser(t).Repository()
-	for i := range files {
-		u.Write(fmt.Sprintf("old/%03d", i), fmt.Sprintln("file", i))
-	}
-	u.Commit()
-	task := u.Enable().Shell("git mv old new", "isolation", "worktree")
+// A slowGit is the user's git, which a test can hold up.
+type slowGit struct{ *User }
 
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
-		u.Run("sh", "-c", "git checkout -q .; git clean -qfd; echo mine >>old/000")
-		signalWhen(u, u.H2CCommand("apply", task.ID), signal, func() {
-			sandbox.Eventually(t, "files are being put in", func() bool { return u.Exists("new") })
-		})
-		dir := map[bool]string{true: "new", false: "old"}[u.Exists("new")]
-		entries, err := os.ReadDir(u.Path(dir))
-		sandbox.Must(t, err)
-		Want(t, "the checkout after "+signal.String(),
-			[]any{strings.Fields(u.Run("sh", "-c", "LC_ALL=C ls -A")), len(entries), u.Read(dir + "/000")},
-			[]any{[]string{".git", "README.md", dir}, files, "file 0\nmine\n"})
-	}
-}
-
-// gitThatStalls makes the next git that is given this argument wait, until the returned function lets it go on.
-func gitThatStalls(u *User, argument string) (stalled func(), release func()) {
-	installed := strings.TrimSpace(u.Run("sh", "-c", "command -v git"))
-	u.Write("~/bin/git", fmt.Sprintf(`#!/bin/sh
-case " $* " in *" %s "*) if mkdir ~/stalled 2>/dev/null; then while [ -d ~/bin ] && [ ! -e ~/released ]; do sleep 0.01; done; fi;; esac
-exec %s "$@"`, argument, installed))
+func withSlowGit(u *User) slowGit {
+	installed, err := exec.LookPath("git")
+	sandbox.Must(u.T, err)
+	u.Write("~/bin/git", `#!/bin/sh
+arguments=" $* "
+given() { case $arguments in *" $1 "*) ;; *) false;; esac; }
+if read -r condition 2>/dev/null <~/stall && eval "$condition" && mv ~/stall ~/stalled 2>/dev/null; then
+	while [ -e ~/stalled ]; do sleep 0.02; done
+fi
+exec '`+installed+`' "$@"`)
 	u.Run("chmod", "+x", u.Path("~/bin/git"))
 	u.Env["PATH"] = u.Path("~/bin") + ":" + u.Env["PATH"]
-	release = func() { u.Write("~/released", "") }
-	u.T.Cleanup(release)
-	return func() { sandbox.Eventually(u.T, "git "+argument+" runs", func() bool { return u.Exists("~/stalled") }) }, release
+	git := slowGit{u}
+	u.T.Cleanup(git.release)
+	return git
+}
+
+// stallNext makes the next git for which a shell condition holds wait for release. `given ARGUMENT` is one.
+func (g slowGit) stallNext(condition string) { g.Write("~/stall", condition+"\n") }
+
+func (g slowGit) awaitStall() {
+	g.T.Helper()
+	sandbox.Eventually(g.T, "git is held up", func() bool { return g.Exists("~/stalled") })
+}
+
+func (g slowGit) release() { os.Remove(g.Path("~/stalled")) }
+
+func TestAnApplyIsAllOrNothingWhateverStopsIt(t *testing.T) {
+	t.Parallel()
+	u := NewStandInUser(t).Repository()
+	task := u.Enable().Shell("git mv README.md new", "isolation", "worktree")
+	u.Write("README.md", "mine\none\ntwo\nthree\n")
+	git := withSlowGit(u)
+
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		git.stallNext("[ -e " + u.Path("new") + " ]") // the files are in, and it has yet to record that
+		signalWhen(u, u.H2CCommand("apply", task.ID), signal, git.awaitStall)
+		git.release()
+		Want(t, "the checkout after "+signal.String(), u.Run("sh", "-c", "LC_ALL=C ls -A; cat README.md"), ".git\nREADME.md\nmine\none\ntwo\nthree\n")
+	}
 }
 
 func TestAWorktreeThatWasHalfMadeAtAKillIsMadeAgain(t *testing.T) {
 	t.Parallel()
+	u := NewStandInUser(t).Repository()
+	git := withSlowGit(u)
+	c := u.Enable()
 	for _, argument := range []string{"update-ref", "worktree", "read-tree"} {
-		t.Run(argument, func(t *testing.T) {
-			t.Parallel()
-			u := NewStandInUser(t).Repository()
-			stalled, release := gitThatStalls(u, argument)
-			c := u.Enable()
-			id := c.Create(Bash("cp README.md copy"), "isolation", "worktree", "permission_mode", "bypass")
-			stalled()
-			c.Kill()
+		git.stallNext("given " + argument)
+		id := c.Create(Bash("cp README.md copy"), "isolation", "worktree", "permission_mode", "bypass")
+		git.awaitStall()
+		c.Kill()
 
-			// The git that was left running goes on only once the next inbox has come upon its work.
-			enabling := u.H2CCommand("enable")
-			sandbox.Must(t, enabling.Start())
-			sandbox.Eventually(t, "the next inbox waits for it", func() bool { return waitsForLock(u) })
-			release()
-			sandbox.Must(t, enabling.Wait())
-			task := u.Enable().Done(id)
-			Want(t, "its branch and changes", []any{task.Branch, task.Changes.FilesChanged}, []any{"h2c/" + id, int64(1)})
-		})
+		// The git that was left running goes on only once the next inbox has come upon its work.
+		enabling := u.H2CCommand("enable")
+		sandbox.Must(t, enabling.Start())
+		sandbox.Eventually(t, "the next inbox waits for git "+argument, func() bool { return waitsForLock(u) })
+		git.release()
+		sandbox.Must(t, enabling.Wait())
+		c = u.Enable()
+		task := c.Done(id)
+		Want(t, "its branch and changes after git "+argument, []any{task.Branch, task.Changes.FilesChanged}, []any{"h2c/" + id, int64(1)})
 	}
 }
 
 // waitsForLock reports whether the user's inbox has a repository's lock open.
 func waitsForLock(u *User) bool {
 	for pid, line := range u.Processes() {
-		if strings.Contains(line, " serve") && strings.Contains(u.Run("sh", "-c", fmt.Sprintf("ls -l /proc/%d/fd; true", pid)), "h2c.flock") {
-			return true
+		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+		for _, fd := range open {
+			if file, _ := os.Readlink(fd); strings.Contains(line, " serve") && filepath.Base(file) == "h2c.flock" {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-func TestAFollowUpThatComesDuringAPruneKeepsItsWorktree(t *testing.T) {
+func TestAFollowUpDuringAPruneKeepsItsWorktreeOrIsRefused(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
 	c := u.Enable()
 	first := c.Shell("true", "isolation", "worktree")
+	git := withSlowGit(u)
+	pruneAround := func(argument string, meanwhile func()) string {
+		git.stallNext("given " + argument)
+		pruning := make(chan Outcome, 1)
+		go func() { pruning <- u.Try("prune", "--older-than", "0") }()
+		git.awaitStall()
+		meanwhile()
+		git.release()
+		return (<-pruning).Stdout
+	}
 
-	stalled, release := gitThatStalls(u, "rev-list") // the last look for unsaved work
-	pruning := make(chan Outcome)
-	go func() { pruning <- u.Try("prune", "--older-than", "0") }()
-	stalled()
-	followUp := c.Shell("echo late >late", "sessionId", first.SessionID)
-	release()
-	WantText(t, (<-pruning).Stdout, "Removed 0 tasks and 0 worktrees", "follow-up")
-	WantText(t, u.H2C("apply", followUp.ID), "late")
-}
+	inTime := func() { c.Shell("echo late >late", "sessionId", first.SessionID) }
+	WantText(t, pruneAround("rev-list", inTime), "Removed 0 tasks and 0 worktrees", "follow-up") // the last look for unsaved work
+	WantText(t, u.H2C("apply", first.ID), "late")
 
-func TestAFollowUpThatComesTooLateForAPruneIsRefused(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	c := u.Enable()
-	first := c.Shell("true", "isolation", "worktree")
-
-	stalled, release := gitThatStalls(u, "branch")
-	pruning := make(chan Outcome)
-	go func() { pruning <- u.Try("prune", "--older-than", "0") }()
-	stalled()
-	c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", first.SessionID), 404, "not_found")
-	release()
-	WantText(t, (<-pruning).Stdout, "Removed 1 tasks and 1 worktrees")
+	tooLate := func() {
+		c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", first.SessionID), 404, "not_found")
+	}
+	WantText(t, pruneAround("branch", tooLate), "Removed 2 tasks and 1 worktrees")
 }
 
 func TestATaskThatIsCancelledWhileGitRunsIsCancelled(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
-	first := u.Enable().Shell("true", "isolation", "worktree")
-	u.H2C("disable")
-	stalled, _ := gitThatStalls(u, "--show-toplevel")
+	git := withSlowGit(u)
 	c := u.Enable()
+	first := c.Shell("true", "isolation", "worktree")
+	git.stallNext("given --show-toplevel")
 	id := c.Create("x", "sessionId", first.SessionID)
-	stalled()
+	git.awaitStall()
 	c.Cancel(id)
 	c.Failed(id, api.FailureCancelled)
 }

@@ -9,26 +9,28 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-func TestAWorktreeIsSetUpBeforeItsTask(t *testing.T) {
-	onBoth(t, NewUser, func(t *testing.T, u *User, enable enabler) {
-		u.Write(".gitignore", ".env\ndeps/\n")
-		u.Write(".worktreeinclude", ".env\n")
-		withIdentity(u).Write(".env", "KEY=1\n")
-		c := enable("--worktree-setup", `test -e ~/online || { echo no network; exit 7; }
-			mkdir deps; echo "$H2C_PROJECT_DIR" >deps/from; echo lock >>README.md; echo installed`)
+// setUpOnline fails until the file ~/online is there.
+const setUpOnline = `test -e ~/online || { echo no network; exit 7; }
+	mkdir deps; echo "$H2C_PROJECT_DIR" >deps/from; echo changed >>lock; echo installed`
 
-		failed := c.Failed(c.Create(Bash("cat .env deps/from >new"), "branch", "fix", "permission_mode", "bypass"), api.FailureSetupFailed)
-		WantText(t, Encode(failed), "exited with 7: no network")
-		wantNoWorktree(u)
-		u.Write("~/online", "")
-		task := c.Done(Decode[api.TaskRetryResult](t, c.OK("/v1/task/retry", Body("task_id", failed.ID))).TaskID)
-		WantText(t, Encode(c.Events(task.ID)), "installed")
-		Want(t, "changes", ChangedPaths(task), []string{"new"})
+func aWorktreeIsSetUpBeforeItsTask(t *testing.T, u *User, c *Caller) {
+	u.Write(".gitignore", ".env\ndeps/\n")
+	u.Write(".worktreeinclude", ".env\n")
+	u.Write(".env", "KEY=1\n")
+	u.Write("lock", "")
+	u.Commit()
 
-		done := actOn(c, task.ID, "commit")
-		Want(t, "the commit", []any{done.Files, done.Left, u.Git("show", "fix:new")}, []any{[]string{"new"}, []string{}, "KEY=1\n" + u.Project})
-		WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
-	})
+	failed := c.Failed(c.Create(Bash("cat .env deps/from >new"), "branch", "deps", "permission_mode", "bypass"), api.FailureSetupFailed)
+	WantText(t, Encode(failed), "exited with 7: no network")
+	wantNoWorktree(u)
+	u.Write("~/online", "")
+	task := c.Done(Decode[api.TaskRetryResult](t, c.OK("/v1/task/retry", Body("task_id", failed.ID))).TaskID)
+	WantText(t, Encode(c.Events(task.ID)), "installed")
+	Want(t, "changes", ChangedPaths(task), []string{"new"})
+
+	done := actOn(c, task.ID, "commit")
+	Want(t, "the commit", []any{done.Files, done.Left, u.Git("show", "deps:new")}, []any{[]string{"new"}, []string{}, "KEY=1\n" + u.Project})
+	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
 }
 
 func wantNoWorktree(u *User) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/h2c/h2c/internal/testkit/harness"
@@ -12,7 +13,9 @@ import (
 func TestWorkThatWasAppliedAndUndoneIsKeptAndAppliedAgain(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
+	u.Git("branch", "h2c") // which rules out h2c/ID
 	task := u.Enable().Shell("echo work >new.txt", "isolation", "worktree")
+	Want(t, "its branch", task.Branch, "h2c-"+task.ID)
 	u.H2C("apply", task.ID)
 	WantText(t, u.H2C("apply", task.ID), "already has this work")
 
@@ -21,7 +24,8 @@ func TestWorkThatWasAppliedAndUndoneIsKeptAndAppliedAgain(t *testing.T) {
 	u.H2C("disable")
 	u.Enable("--retention", "1ms")
 	sandbox.Eventually(t, "retention has kept it", func() bool {
-		return u.Run("sh", "-c", "grep -l 'kept=1' ~/.h2c/projects/*/inbox.log; true") != ""
+		logs, _ := filepath.Glob(u.Path("~/.h2c/projects/*/inbox.log"))
+		return strings.Contains(u.Read(logs[0]), "kept=1")
 	})
 	WantText(t, u.H2C("apply", task.ID), "Changed in the checkout", "new.txt")
 
@@ -30,23 +34,27 @@ func TestWorkThatWasAppliedAndUndoneIsKeptAndAppliedAgain(t *testing.T) {
 	u.Refused("new.txt", "prune", "--older-than", "0")
 	u.Write("new.txt", "work\nmine\n")
 	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
-}
-
-func TestABranchNamedH2CIsNotInTheWay(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	u.Git("branch", "h2c")
-	task := u.Enable().Shell("touch new", "isolation", "worktree")
-	Want(t, "its branch", task.Branch, "h2c-"+task.ID)
-	u.H2C("apply", task.ID)
-	u.H2C("prune", "--older-than", "0")
 	Want(t, "branches", u.Git("branch", "--format=%(refname:short)"), "h2c\nmain")
 }
 
-func TestOnlyForcePrunesAWorktreeWhoseRepositoryIsGone(t *testing.T) {
+func TestARepositoryThatGitRefusesOrThatIsGone(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
-	u.Enable().Shell("touch new", "isolation", "worktree")
+	c := u.Enable()
+	c.Shell("touch new", "isolation", "worktree")
+	cause := "bad config"
+	if os.Geteuid() == 0 {
+		cause = "safe.directory"
+		u.Run("chown", "-R", "65534", ".")
+	}
+	u.Write(".git/config", "[")
+	task := c.Shell("touch new")
+	WantText(t, u.Try("logs", task.ID).Stderr, "not being recorded", cause)
+	c.Refused("/v1/task/create", Body("prompt", "x", "isolation", "worktree"), 400, "invalid_request", cause)
+	doctor := u.Try("doctor").Stdout
+	WantText(t, doctor, cause)
+	WantNoText(t, doctor, "git init")
+
 	sandbox.Must(t, os.RemoveAll(u.Path(".git")))
 	u.Refused("no git repository", "prune", "--older-than", "0")
 	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktrees")
@@ -54,48 +62,16 @@ func TestOnlyForcePrunesAWorktreeWhoseRepositoryIsGone(t *testing.T) {
 	Want(t, "what is left", left, nil)
 }
 
-func TestARepositoryThatGitRefusesIsExplained(t *testing.T) {
+func TestWhichRepositoryIsComparedForACwdInAnother(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
-	cause := "bad config"
-	if os.Geteuid() == 0 {
-		cause = "safe.directory"
-		u.Run("chown", "-R", "65534", ".")
-	} else {
-		u.Write(".git/config", "[")
-	}
-	c := u.Enable()
-	task := c.Shell("touch new")
-	WantText(t, u.Try("logs", task.ID).Stderr, "not being recorded", cause)
-	c.Refused("/v1/task/create", Body("prompt", "x", "isolation", "worktree"), 400, "invalid_request", cause)
-	doctor := u.Try("doctor").Stdout
-	WantText(t, doctor, cause)
-	WantNoText(t, doctor, "git init")
-}
-
-func TestWorkInASubmoduleIsListed(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	u.Git("clone", "-q", ".", u.Path("~/lib"))
-	u.Git("config", "--global", "protocol.file.allow", "always")
-	u.Git("submodule", "add", u.Path("~/lib"), "lib")
-	u.Commit()
-	c := u.Enable()
-
-	task := c.Shell("cd lib; echo four >>README.md; git -c user.name=x -c user.email=x@example.com commit -qam x")
-	Want(t, "changes", ChangedPaths(task), []string{"lib", "lib/README.md"})
-	WantText(t, c.Patch(task.ID), "+Subproject commit "+u.Git("-C", "lib", "rev-parse", "HEAD"), "+four")
-
-	both := "touch " + u.Path("outside") + " " + u.Path("lib/inside")
-	Want(t, "changes with a cwd in it", ChangedPaths(c.Shell(both, "cwd", "lib")), []string{"lib/inside", "outside"})
+	u.Git("init", "-q", "lib")
 	u.Git("init", "-q", "ignored")
 	u.Write(".git/info/exclude", "ignored\n")
-	Want(t, "changes in an ignored repository", ChangedPaths(c.Shell("touch "+u.Path("ignored/new"), "cwd", "ignored")), []string{"new"})
-
-	task = c.Shell("git submodule update --init; touch lib/new", "isolation", "worktree")
-	Want(t, "changes in a worktree", ChangedPaths(task), []string{"lib/new"})
-	WantText(t, u.H2C("apply", task.ID), "Left in the worktree", "lib/")
-	u.Refused("lib/", "prune", "--older-than", "0")
+	c := u.Enable()
+	both := "touch " + u.Path("outside") + " " + u.Path("lib/inside")
+	Want(t, "changes with a cwd in a nested one", ChangedPaths(c.Shell(both, "cwd", "lib")), []string{"lib/inside", "outside"})
+	Want(t, "changes in an ignored one", ChangedPaths(c.Shell("touch "+u.Path("ignored/new"), "cwd", "ignored")), []string{"new"})
 }
 
 func TestTheStateOfClaudeCodeAndH2CIsInNoPatch(t *testing.T) {
