@@ -96,6 +96,8 @@ func TestSubmodulesAreFilledFromTheCheckout(t *testing.T) {
 	equal(t, []any{p.files(w.Path), unfilled}, []any{want, []string(nil)})
 	equal(t, p.Git("-C", w.Path, "status", "--short")+p.Git("-C", w.Path+"/lib", "remote", "get-url", "origin"), p.Path("~/lib"))
 	equal(t, p.unsaved(w), nil)
+	p.sh("git -C lib hash-object -w b") // git touches an object that it has, and the clone shares the file
+	equal(t, p.unsaved(w), nil)
 	p.shIn(w.Path, "git -C lib/deep commit -q --allow-empty -m x")
 	equal(t, p.unsaved(w), []string{"lib/"})
 }

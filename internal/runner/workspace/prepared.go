@@ -67,10 +67,13 @@ func (p prepared) locate(name string) (top, inside string) {
 func (p prepared) hasFile(name string) bool {
 	was, known := p.files[name]
 	top, inside := p.locate(name)
+	_, inGit, _ := strings.Cut("/"+name, "/.git/")
 	switch {
 	case !known:
 		return false
-	case path.Base(name) == "index" && strings.Contains("/"+name, "/.git/"): // git status rewrites a submodule's
+	case path.Base(inGit) == "index": // git status rewrites a submodule's
+		return true
+	case strings.Contains("/"+inGit, "/objects/"): // named by its content, and touched by any clone that shares the file
 		return true
 	}
 	return was.stamp == stampOf(top, inside) || was.sum != "" && was.sum == sumOf(top, inside)
