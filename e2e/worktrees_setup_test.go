@@ -10,7 +10,7 @@ import (
 )
 
 // setUpOnline fails until the file ~/online is there.
-const setUpOnline = `test -e ~/online || { echo no network; exit 7; }
+const setUpOnline = `test -e ~/online || { echo no; echo network; exit 7; }
 	mkdir deps; echo "$H2C_PROJECT_DIR" >deps/from; echo changed >>lock; echo installed`
 
 func aWorktreeIsSetUpBeforeItsTask(t *testing.T, u *User, c *Caller) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/clip"
@@ -117,5 +118,6 @@ func (r *run) setUp(repo *workspace.Repo) error {
 	}
 	last := clip.Tail{Size: 500} // the log has more
 	_, _ = last.Write([]byte(ended.Output))
-	return task.Failf(api.FailureSetupFailed, "The worktree_setup `%s` exited with %d: %s", oneLine(command), ended.ExitCode, cmp.Or(last.String(), "it printed nothing."))
+	printed := strings.Join(strings.Fields(last.String()), " ")
+	return task.Failf(api.FailureSetupFailed, "The worktree_setup `%s` exited with %d: %s", oneLine(command), ended.ExitCode, cmp.Or(printed, "it printed nothing."))
 }

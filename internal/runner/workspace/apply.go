@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // A ConflictError names the files that keep a worktree's work out of the checkout.
@@ -15,10 +17,19 @@ type ConflictError struct {
 }
 
 func (e *ConflictError) Error() string {
+	return "nothing was applied, because the work conflicts with the checkout in " + quoteSome(e.Paths)
+}
+
+// quoteSome names files on one line, and counts those that would be too many to read.
+func quoteSome(paths []string) string {
 	const named = 50
-	text := fmt.Sprintf("nothing was applied, because the work conflicts with the checkout in %q", e.Paths[:min(len(e.Paths), named)])
-	if len(e.Paths) > named {
-		text += fmt.Sprintf(" and %d more files", len(e.Paths)-named)
+	var quoted []string
+	for _, name := range paths[:min(len(paths), named)] {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	text := strings.Join(quoted, ", ")
+	if len(paths) > named {
+		text += fmt.Sprintf(" and %d more files", len(paths)-named)
 	}
 	return text
 }

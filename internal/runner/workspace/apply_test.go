@@ -136,7 +136,7 @@ func TestAFollowUpCanConflictWithWhatTheUserMadeOfTheWork(t *testing.T) {
 		p, w := withApplied(t, "echo task >n")
 		p.Write("n", "user\n")
 		p.shIn(w.Path, followUp)
-		failsWith(t, p.refusedApply(w), `conflicts with the checkout in ["n"]`)
+		failsWith(t, p.refusedApply(w), `conflicts with the checkout in "n"`)
 	}
 }
 

@@ -59,7 +59,7 @@ func TestCommitRefuses(t *testing.T) {
 		"echo x >x.log":                      "no work",
 		`rm -rf "$PWD"`:                      "is gone",
 		diverge + "git checkout -q other":    "has left its branch",
-		diverge + "git merge other || true":  `conflicts in ["b"]`,
+		diverge + "git merge other || true":  `conflicts in "b"`,
 		diverge + "git rebase other || true": "middle of a rebase",
 	} {
 		p, w := withWorktree(t)

@@ -132,7 +132,7 @@ func (wk *work) checkFinished() error {
 		return errors.New("the worktree is in the middle of a rebase; have a follow-up finish it, or abort it")
 	}
 	if len(wk.unmerged) > 0 {
-		return fmt.Errorf("the worktree still has a merge's conflicts in %q; have a follow-up resolve them", wk.unmerged)
+		return fmt.Errorf("the worktree still has a merge's conflicts in %s; have a follow-up resolve them", quoteSome(wk.unmerged))
 	}
 	return nil
 }
