@@ -143,6 +143,8 @@ func TestTheOwnerBringsWorkHomeWithoutAnInbox(t *testing.T) {
 	c := u.Enable()
 	task, plain := c.Shell("echo work >new; git init -q nested", "branch", "fix"), c.Shell("true")
 	c.Refused(worktreeRoute, Body("task_id", task.ID, "action", "commit"), 409, "conflict", "lint says no")
+	stranded := c.Shell("git init -q nested", "isolation", "worktree")
+	Want(t, "the state when nothing could be applied", actOn(c, stranded.ID, "apply").Worktree.State, api.WorktreeStateOpen)
 	u.Env["H2C_KEY"] = Decode[struct{ Key string }](t, u.H2C("key", "add", "agent", "--json")).Key
 	u.Refused("approve", "discard", task.ID)
 	delete(u.Env, "H2C_KEY")

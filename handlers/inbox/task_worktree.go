@@ -20,7 +20,7 @@ func (h *Handlers) TaskWorktree(ctx context.Context, args api.TaskWorktreeArgs) 
 	if err != nil || !access.From(ctx).OverMCP {
 		return result, err
 	}
-	result.Next = afterAction(result)
+	result.Next = afterAction(args.Action, result)
 	if max(len(result.Files), len(result.Left)) > namesOverMCP {
 		result.Next += fmt.Sprintf(" Of %d files, and %d that are left, the first %d are listed.", len(result.Files), len(result.Left), namesOverMCP)
 		result.Files, result.Left = result.Files[:min(len(result.Files), namesOverMCP)], result.Left[:min(len(result.Left), namesOverMCP)]
@@ -28,11 +28,13 @@ func (h *Handlers) TaskWorktree(ctx context.Context, args api.TaskWorktreeArgs) 
 	return result, nil
 }
 
-func afterAction(result api.TaskWorktreeResult) string {
-	switch state := result.Worktree.State; {
-	case state == api.WorktreeStateCommitted:
+func afterAction(action api.TaskWorktreeArgsAction, result api.TaskWorktreeResult) string {
+	switch {
+	case action == api.TaskWorktreeArgsActionCommit:
 		return "The work is on its branch, and nothing is pushed. The action apply would also bring it into the checkout."
-	case state == api.WorktreeStateApplied:
+	case action == api.TaskWorktreeArgsActionApply && len(result.Left) > 0:
+		return "What left names is only in the worktree, and the action discard would delete it. The checkout has the rest."
+	case action == api.TaskWorktreeArgsActionApply:
 		return "The checkout has the work, uncommitted. The action discard would remove the worktree."
 	case result.Commit != "":
 		return "The worktree is gone, and its branch stays with its commits. More work needs task_create."

@@ -59,6 +59,9 @@ func (a WorktreeAction) Run(ctx context.Context) (api.TaskWorktreeResult, error)
 	case err != nil:
 		return result, api.ErrConflict.Errorf("%s", strings.ToValidUTF8(err.Error(), "\uFFFD"))
 	}
+	if a.Action == api.TaskWorktreeArgsActionApply && len(result.Files) == 0 && len(result.Left) > 0 {
+		result.Worktree.State = first.Task.Worktree.State // all that was missing has stayed behind
+	}
 	result.TaskID, result.Worktree.Path, result.Worktree.Branch = a.TaskID, first.Job.Worktree.Path, first.Job.Worktree.Branch
 	result.Files, result.Left = asText(result.Files), asText(result.Left)
 	return result, a.Store.SetWorktreeState(first.Job.WorktreeID, result.Worktree.State)
