@@ -117,13 +117,13 @@ func useFeatures(t *trial, open func(*user, int) way, scale int) {
 	})
 
 	var id string
-	t.once(fmt.Sprintf("A checked worktree task in %d files, which edits one in 30", files), func() {
-		prompt := `@@tool Bash {"command":"for f in src/*/*0.txt; do [ $((n+=1)) -le ` + fmt.Sprint(files/30) + ` ] && echo more >> $f; done; true"}`
+	t.once(fmt.Sprintf("A checked worktree task in %d files, which edits one in 100", files), func() {
+		const prompt = `@@tool Bash {"command":"for f in src/*/*00.txt src/0/0.txt; do echo more >> $f; done"}`
 		id = w.create(api.TaskCreateArgs{Prompt: prompt, Isolation: api.IsolationWorktree, PermissionMode: api.ModeBypass, Check: "true"})
-		t.expect(fmt.Sprint(w.await(id, api.StatusDone).Changes.FilesChanged), fmt.Sprint(files/30), 1)
+		t.expect(fmt.Sprint(w.await(id, api.StatusDone).Changes.FilesChanged), fmt.Sprint(files/100), 1)
 	})
 	t.often("Its whole diff", func() {
-		t.expect(call(w, "task_diff", w.TaskDiff, api.TaskDiffArgs{TaskID: id, Whole: new(true), MaxChars: 100_000}).Patch, "+more", files/30)
+		t.expect(call(w, "task_diff", w.TaskDiff, api.TaskDiffArgs{TaskID: id, Whole: new(true), MaxChars: 100_000}).Patch, "+more", files/100)
 	})
 	for _, action := range []api.TaskWorktreeArgsAction{api.TaskWorktreeArgsActionCommit, api.TaskWorktreeArgsActionApply, api.TaskWorktreeArgsActionDiscard} {
 		t.once("`"+string(action)+"`", func() { call(w, "task_worktree", w.TaskWorktree, api.TaskWorktreeArgs{TaskID: id, Action: action}) })
