@@ -39,7 +39,7 @@ e2e: $(NPM_TOOLS)
 
 soak:
 	go test -v -count 1 -timeout 60m ./e2e -run AtRandom -kills 200 -tasks 1000
-	go test -v -count 1 -timeout 60m ./e2e -run NoSequence -histories 50
+	go test -v -count 1 -timeout 60m ./e2e -run NoSequence -histories 50 -history-length 50
 	go test -count 1 ./internal/runner/workspace -run RandomEdits -seeds 200
 	go test -count 1 ./gen/internal/diff -run 'Compatible|Unchanged' -rapid.checks 5000
 

@@ -51,15 +51,11 @@ func (rn *Runner) checkRoute(route task.Route) error {
 	if route.Label+route.Node != "" {
 		return api.ErrInvalidRequest.Errorf("label and node choose among a hub's nodes, and this is one project's inbox; leave them out")
 	}
-	named := route.Project
-	if named == "" || named == rn.Project.Name() {
-		return nil
-	}
-	if filepath.IsAbs(named) && project.Resolve(named) == rn.Project.Dir {
+	if route.Project == "" || rn.Project.IsCalled(route.Project) {
 		return nil
 	}
 	return api.ErrInvalidRequest.Errorf("this inbox serves the project %s (%s), not %.200q; send the task to that project's inbox",
-		rn.Project.Name(), rn.Project.Dir, named)
+		rn.Project.Name(), rn.Project.Dir, route.Project)
 }
 
 // trusts reports whether a caller could have any command run.
