@@ -105,6 +105,7 @@ func TestConsoleShowsWhatWaitsForANode(t *testing.T) {
 	p.press("Cancel task")
 	p.seeIn(".activity", "It stops once its node is back")
 	p.until("!document.querySelector('dialog')")
+	Want(t, "buttons to cancel it again", p.text(".title-bar button"), "")
 	p.review("cancelling")
 	p.goTo("/").seeIn(".task-list", "Cancelling", "laptop is away")
 	wire.Mend()

@@ -92,6 +92,7 @@ func offersWhatTheCapsAllow(t *testing.T, s *site, p *tab) {
 	p.fill(promptField, "the neighbours")
 	p.reload()
 	p.see("Greets.")
+	evaluate[bool](p, "(document.querySelector('.more').scrollIntoView(), true)") // for its picture
 	p.review("options")
 	p.press("Start task")
 	first := p.done()

@@ -96,7 +96,7 @@ export class TaskView {
     update(this.#title, reveal(first.title));
     update(this.#facts, facts(this.#inbox, current, real));
     this.#facts.classList.toggle("one-line", !hasEnded(current));
-    this.#cancel.hidden = hasEnded(current) || !this.#inbox.may("submit");
+    this.#cancel.hidden = hasEnded(current) || Boolean(current.cancelling) || !this.#inbox.may("submit");
     this.#conversation.show(turns, current, this.#id);
     this.#showTabs(turns);
 
