@@ -97,10 +97,20 @@ func offersWhatTheCapsAllow(t *testing.T, s *site, p *tab) {
 	p.press("Start task")
 	first := p.done()
 	p.seeIn(".shell-run", "test -f README.md", "Passed")
-	WantText(t, u.LastSent(), "Say hello to the neighbours", `"model":"claude-sonnet`, `"effort":"low"`)
+	askedAsChosen := func(words string) {
+		t.Helper()
+		sent := Decode[struct {
+			Model  string
+			Config struct{ Effort string } `json:"output_config"` // earlier turns' efforts are among the messages
+		}](t, u.LastSent())
+		WantText(t, u.LastSent(), words)
+		WantText(t, sent.Model, "sonnet")
+		Want(t, "the effort", sent.Config.Effort, "low")
+	}
+	askedAsChosen("Say hello to the neighbours")
 	p.reply("Follow up", "And the postman")
 	s.Done(p.taskID(first))
-	WantText(t, u.LastSent(), "And the postman", `"model":"claude-sonnet`, `"effort":"low"`)
+	askedAsChosen("And the postman")
 	p.seeIn(".facts", "2 turns", "sonnet", "Low effort")
 
 	p.goTo("/new").press("More options")
