@@ -123,9 +123,9 @@ func (p *tab) another(address string, ownWindow bool) *tab {
 }
 
 // signInLink returns what `h2c open` prints.
-func signInLink(u *User, flags ...string) string {
+func signInLink(u *User) string {
 	u.T.Helper()
-	return Decode[struct{ URL string }](u.T, u.H2C(append([]string{"open", "--json"}, flags...)...)).URL
+	return Decode[struct{ URL string }](u.T, u.H2C("open", "--json")).URL
 }
 
 // openConsole opens the console, signed in.
@@ -293,12 +293,13 @@ func (p *tab) review(name string) {
 		sandbox.Must(p.t, err)
 	}
 	keeps := flag.Lookup("test.artifacts").Value.String() == "true"
-	screens := []screen{p.screen}
-	if keeps && p.screen.name == phone.name {
-		screens = []screen{desktop, phone} // its own comes last, for the test to go on with
-	} else if keeps {
-		screens = []screen{phone, desktop}
+	screens := []screen{p.screen} // its own first, since another may scroll the page
+	for _, other := range []screen{desktop, phone} {
+		if keeps && other.name != p.screen.name {
+			screens = append(screens, other)
+		}
 	}
+	defer p.resize(p.screen)
 	for _, s := range screens {
 		p.resize(s)
 		for _, scheme := range []string{"dark", "light"} {
