@@ -64,8 +64,8 @@ func TestAWorktreesWorkIsBroughtHomeOrKept(t *testing.T) {
 	Want(t, "files", []string{u.Read("copy.txt"), u.Read("README.md")}, []string{"only on this branch\n", "task\n"})
 
 	WantText(t, u.H2C("prune"), "Removed 0 tasks")
-	WantText(t, u.H2C("prune", "--older-than", "0", "--dry-run"), "Would remove 2 tasks and 1 worktrees")
-	WantText(t, u.H2C("prune", "--older-than", "0"), "Removed 2 tasks and 1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0", "--dry-run"), "Would remove 2 tasks and 1 worktree")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "Removed 2 tasks and 1 worktree")
 	left, _ := filepath.Glob(u.Path("~/.local/share/h2c/worktrees/*/*"))
 	Want(t, "what is left", []any{len(left), len(c.List("").Tasks), u.Git("branch", "--list", "h2c/*")}, []any{0, 0, ""})
 }
@@ -86,5 +86,5 @@ func TestIgnoredFilesInAWorktreeAreNamedAndKept(t *testing.T) {
 	task := u.Enable().Shell("echo '*.log' > .gitignore; echo x > result.log", "isolation", "worktree")
 	WantText(t, u.H2C("apply", task.ID), ".gitignore\nLeft in the worktree", "result.log")
 	u.Refused("result.log", "prune", "--older-than", "0")
-	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktree")
 }

@@ -58,7 +58,7 @@ func workIsReviewedAndCommittedOnItsBranch(t *testing.T, u *User, c *Caller) {
 	Want(t, "the branch", u.Git("log", "--format=%s by %an", "v1..fix/it"), "Fix it by Ada\nown by Ada")
 	Want(t, "state", c.Peek(review.ID).Worktree.State, api.WorktreeStateCommitted)
 
-	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktree")
 	Want(t, "the branch after prune", u.Git("show", "fix/it:new"), "y")
 }
 

@@ -118,7 +118,7 @@ func TestAFollowUpDuringAPruneKeepsItsWorktreeOrIsRefused(t *testing.T) {
 	tooLate := func() {
 		c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", first.SessionID), 404, "not_found")
 	}
-	WantText(t, pruneAround("branch", tooLate), "Removed 2 tasks and 1 worktrees")
+	WantText(t, pruneAround("branch", tooLate), "Removed 2 tasks and 1 worktree")
 }
 
 func TestATaskThatIsCancelledWhileGitRunsIsCancelled(t *testing.T) {

@@ -30,7 +30,7 @@ func aWorktreeIsSetUpBeforeItsTask(t *testing.T, u *User, c *Caller) {
 
 	done := actOn(c, task.ID, "commit")
 	Want(t, "the commit", []any{done.Files, done.Left, u.Git("show", "deps:new")}, []any{[]string{"new"}, []string{}, "KEY=1\n" + u.Project})
-	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktree")
 }
 
 func wantNoWorktree(u *User) {

@@ -33,7 +33,7 @@ func TestWorkThatWasAppliedAndUndoneIsKeptAndAppliedAgain(t *testing.T) {
 	WantText(t, u.H2C("apply", task.ID), "Nothing was changed", "written over them:\n  new.txt", "worktrees")
 	u.Refused("new.txt", "prune", "--older-than", "0")
 	u.Write("new.txt", "work\nmine\n")
-	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "1 worktree")
 	Want(t, "branches", u.Git("branch", "--format=%(refname:short)"), "h2c\nmain")
 }
 
@@ -57,7 +57,7 @@ func TestARepositoryThatGitRefusesOrThatIsGone(t *testing.T) {
 
 	sandbox.Must(t, os.RemoveAll(u.Path(".git")))
 	u.Refused("no git repository", "prune", "--older-than", "0")
-	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktrees")
+	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktree")
 	left, _ := filepath.Glob(u.Path("~/.local/share/h2c/worktrees/*/*"))
 	Want(t, "what is left", left, nil)
 }

@@ -35,9 +35,9 @@ func (a *app) prune() *cobra.Command {
 			if pruning.DryRun {
 				verb = "Would remove"
 			}
-			lines := []string{fmt.Sprintf("%s %d tasks and %d worktrees.", verb, pruned.Tasks, pruned.Worktrees)}
+			lines := []string{fmt.Sprintf("%s %s and %s.", verb, counted(pruned.Tasks, "task"), counted(pruned.Worktrees, "worktree"))}
 			if pruned.Undelivered > 0 {
-				lines = append(lines, fmt.Sprintf("%d tasks stay until their webhooks are delivered; --force drops them.", pruned.Undelivered))
+				lines = append(lines, fmt.Sprintf("Tasks that stay until their webhooks are delivered: %d. --force drops them.", pruned.Undelivered))
 			}
 			for _, kept := range pruned.Kept {
 				lines = append(lines, terminal.Line("Kept "+kept.TaskID+": "+kept.Reason))
@@ -48,4 +48,11 @@ func (a *app) prune() *cobra.Command {
 			return errors.New("some work was kept: `h2c apply ID` brings it home, and `h2c discard ID` or --force drops it")
 		})
 	})
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }
