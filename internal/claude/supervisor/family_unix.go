@@ -15,8 +15,8 @@ import (
 	"github.com/h2c/h2c/internal/proc"
 )
 
-// grace is the time between SIGTERM and SIGKILL.
-const grace = time.Second
+// grace is the time between SIGTERM and SIGKILL. Tests shorten it.
+var grace = time.Second
 
 // A family is this process's one child and all that descends from it. One
 // goroutine both reaps and signals, so a child's PID cannot change hands between the two.

@@ -5,6 +5,7 @@ package supervisor
 import (
 	"bufio"
 	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -55,8 +56,8 @@ func inherit(fd int) *os.File {
 // supervise runs the worker until it ends or must stop.
 func (s *supervisor) supervise() error {
 	orders := bufio.NewReader(s.lifeline)
-	spec, err := readOrder(orders)
-	if err != nil {
+	var spec Spec
+	if err := gob.NewDecoder(orders).Decode(&spec); err != nil {
 		return errors.New("it was stopped first")
 	}
 	if spec.Dir != "" {

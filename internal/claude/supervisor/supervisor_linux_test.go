@@ -22,8 +22,17 @@ import (
 
 const lockName = "~/.h2c/projects/p/workers.lock"
 
+// With hurryVariable a supervisor's grace is brief, since the escapes fork for all of it.
+const (
+	hurryVariable = "HURRY"
+	briefGrace    = 100 * time.Millisecond
+)
+
 // TestMain also plays the programs that the tests need, chosen by ROLE.
 func TestMain(m *testing.M) {
+	if os.Getenv(hurryVariable) != "" {
+		grace = briefGrace
+	}
 	Main()
 	switch os.Getenv("ROLE") {
 	case "inbox":
@@ -56,7 +65,17 @@ type worker struct {
 
 func start(t *testing.T, path string, args ...string) worker {
 	t.Helper()
+	return startIn(t, sandbox.New(t), path, args...)
+}
+
+func hurried(t *testing.T) *sandbox.Sandbox {
 	s := sandbox.New(t)
+	s.Env[hurryVariable] = "1"
+	return s
+}
+
+func startIn(t *testing.T, s *sandbox.Sandbox, path string, args ...string) worker {
+	t.Helper()
 	s.Env["SELF"], _ = os.Executable()
 	p, err := Start(Spec{Path: path, Args: args, Dir: s.Project, Env: s.Environ(), Lock: s.Path(lockName)})
 	sandbox.Must(t, err)
@@ -156,6 +175,7 @@ func TestNothingSurvives(t *testing.T) {
 		"Stop":               {func(w worker) { w.Stop(); w.Stop() }, terminated},
 		"worker exits":       {func(w worker) { fmt.Fprintln(w.Stdin, "exit 3") }, "exited with code 3"},
 		"worker kills group": {func(w worker) { fmt.Fprintln(w.Stdin, "kill -9 0") }, "was ended by signal 9 (killed)"},
+		"worker lingers":     {func(w worker) { fmt.Fprintln(w.Stdin, `trap "" TERM; echo`); w.line(); w.Stop() }, "was ended by signal 9 (killed)"},
 		"supervisor SIGTERM": {signal(0, syscall.SIGTERM), terminated},
 		"supervisor SIGKILL": {signal(0, syscall.SIGKILL), "lost its supervisor"},
 		"supervisor SIGSTOP": {func(w worker) { signal(0, syscall.SIGSTOP)(w); w.Stop() }, terminated},
@@ -164,15 +184,15 @@ func TestNothingSurvives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := shell(t, allEscapes()+`while read -r command; do eval "$command"; done`)
+			w := startIn(t, hurried(t), "sh", "-c", allEscapes()+`while read -r command; do eval "$command"; done`)
 			w.awaitEscapes()
 			began := time.Now()
 			c.end(w)
 			if err := w.Wait(); err == nil || err.Error() != c.want {
 				t.Errorf("the worker %v, want %s", err, c.want)
 			}
-			if took := time.Since(began); took < grace || took > 8*grace {
-				t.Errorf("took %s, with a grace of %s", took, grace)
+			if took := time.Since(began); took < briefGrace || took > 8*time.Second {
+				t.Errorf("took %s, with a grace of %s", took, briefGrace)
 			}
 			if w.survivors() {
 				t.Error("a descendant is left")
@@ -183,7 +203,7 @@ func TestNothingSurvives(t *testing.T) {
 
 func TestInboxKilledAfterItsFileWasDeleted(t *testing.T) {
 	t.Parallel()
-	s := sandbox.New(t)
+	s := hurried(t)
 	self, _ := os.Executable()
 	s.Run("cp", self, "h2c")
 	s.Env["ROLE"] = "inbox"
@@ -203,7 +223,7 @@ func TestInboxKilledAfterItsFileWasDeleted(t *testing.T) {
 		t.Errorf("AwaitAll beside a live worker: %v", err)
 	}
 	sandbox.Must(t, inbox.Process.Kill())
-	long, cancel := context.WithTimeout(t.Context(), 8*grace)
+	long, cancel := context.WithTimeout(t.Context(), 8*time.Second)
 	defer cancel()
 	sandbox.Must(t, AwaitAll(long, s.Path(lockName)))
 	if w.survivors() {
@@ -240,10 +260,10 @@ func TestWaitDoesNotSitOutTheGrace(t *testing.T) {
 	})
 }
 
-func TestStopAtOnce(t *testing.T) {
-	for range 20 {
+func TestStopOrKillAtOnce(t *testing.T) {
+	for _, end := range slices.Repeat([]func(worker){worker.Stop, worker.Kill}, 10) {
 		w := start(t, "sleep", "60")
-		w.Stop()
+		end(w)
 		if w.Wait() == nil {
 			t.Fatal("the worker ran to its end")
 		}
