@@ -67,19 +67,17 @@ func (e *needsRulesError) Error() string {
 
 // takeRules gives a worker its task's rules, and in a worktree the counterparts of every guard.
 func (w *Worker) takeRules(ctx context.Context, launch Launch) error {
+	deny := slices.Clone(launch.Deny)
 	if launch.Worktree.Path != "" {
 		if err := w.guardWorktree(ctx, launch.Worktree); err != nil {
 			return err
 		}
-	}
-	w.Config.OwnersRules = w.Config.Rules
-
-	deny := slices.Clone(launch.Deny)
-	if launch.Worktree.Path != "" {
 		for _, text := range launch.Deny {
 			deny = append(deny, launch.Worktree.Counterparts(rules.Rule{Text: text}, w.Config.Anchors)...)
 		}
 	}
+	w.Config.OwnersRules = w.Config.Rules
+
 	if len(launch.Allow)+len(deny) > 0 {
 		if _, err := w.AddRules(ctx, launch.Allow, deny); err != nil {
 			return err

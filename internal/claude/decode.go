@@ -11,9 +11,6 @@ import (
 // unsupported is a request from the worker that we have no answer to.
 type unsupported struct{ id, subtype string }
 
-func (response) message()    {}
-func (unsupported) message() {}
-
 // A decoder turns lines into messages.
 type decoder struct {
 	lastError string // why the model last failed; a result does not always repeat it
@@ -42,26 +39,19 @@ func (d *decoder) decode(f *frame) Message {
 	case "control_response":
 		return f.Response
 	case "command_lifecycle":
-		return f.lifecycle()
+		switch f.State {
+		case "started":
+			return Taken{f.InputID}
+		case "cancelled":
+			return Dropped{f.InputID}
+		}
 	case "rate_limit_event":
 		d.resetsAt = 0
 		if f.Limit.Status == "rejected" {
 			d.resetsAt = int64(f.Limit.ResetsAt)
 		}
 	case "result":
-		result := f.result(d.lastError)
-		result.ResetsAt = d.resetsAt
-		return result
-	}
-	return Other{}
-}
-
-func (f *frame) lifecycle() Message {
-	switch f.State {
-	case "started":
-		return Taken{f.InputID}
-	case "cancelled":
-		return Dropped{f.InputID}
+		return d.result(f)
 	}
 	return Other{}
 }
@@ -145,8 +135,10 @@ func (s suggestion) allowRules() (texts []string) {
 	return texts
 }
 
-func (f *frame) result(lastError string) Result {
-	result := Result{Ending: f.ending(lastError), Text: f.Result, Refused: f.Denials, SessionID: f.Session, Answers: f.Answers, Output: f.Output}
+func (d *decoder) result(f *frame) Result {
+	result := Result{
+		Ending: f.ending(d.lastError), Text: f.Result, Refused: f.Denials, SessionID: f.Session, Answers: f.Answers, Output: f.Output, ResetsAt: d.resetsAt,
+	}
 	if result.Ending != Completed {
 		result.Text = cmp.Or(f.Result, strings.Join(f.Errors, "; "), f.TerminalReason, f.Subtype)
 	}

@@ -136,9 +136,6 @@ type response struct {
 func parse(line []byte) *frame {
 	var f frame
 	// One name has different types in different lines. Unmarshal skips such a field and fills the rest.
-	var mismatch *json.UnmarshalTypeError
-	if err := json.Unmarshal(line, &f); err != nil && !errors.As(err, &mismatch) {
-		return new(frame)
-	}
+	_ = json.Unmarshal(line, &f)
 	return &f
 }

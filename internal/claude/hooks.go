@@ -51,8 +51,6 @@ type pause struct {
 	transcript string
 }
 
-func (pause) message() {}
-
 func (r request) hook(id string) Message {
 	var in hookInput
 	if json.Unmarshal(r.Input, &in) != nil {

@@ -6,7 +6,7 @@ import (
 )
 
 // A Message is one line from a worker: one of the types in this file.
-type Message interface{ message() }
+type Message any
 
 type (
 	// Init opens each turn.
@@ -101,23 +101,6 @@ type (
 	// Other is any other line. It still shows that the worker is alive.
 	Other struct{}
 )
-
-func (Init) message()         {}
-func (Delta) message()        {}
-func (Assistant) message()    {}
-func (ToolResults) message()  {}
-func (ToolProgress) message() {}
-func (Refused) message()      {}
-func (Retry) message()        {}
-func (Ask) message()          {}
-func (Isolated) message()     {}
-func (Used) message()         {}
-func (Taken) message()        {}
-func (Dropped) message()      {}
-func (Withdrawn) message()    {}
-func (Result) message()       {}
-func (Skipped) message()      {}
-func (Other) message()        {}
 
 // A Stage is a point at which Claude Code asks about a call.
 type Stage int

@@ -50,17 +50,17 @@ func (a *app) statusline() *cobra.Command {
 	return cmd
 }
 
-func (a *app) inboxForBar(dir string) statusline.Inbox {
+// inboxForBar takes an inbox that does not answer at once for a stopped one.
+func (a *app) inboxForBar(dir string) generated.Status {
 	p, err := project.At(cmp.Or(a.dir, dir))
 	if err != nil {
-		return statusline.Inbox{}
+		return generated.Status{}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
 	report, err := control.OpStatus.Ask(ctx, p, control.None{})
 	if err != nil {
-		return statusline.Inbox{}
+		return generated.Status{}
 	}
-	status := report.Status
-	return statusline.Inbox{Running: true, Held: status.Paused != "", Port: status.Port, RunningTasks: status.Tasks.Running, Waiting: status.Tasks.Waiting}
+	return report.Status
 }

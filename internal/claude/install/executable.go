@@ -49,14 +49,11 @@ func isBuildProduct(path string) bool {
 
 // copyPath is beside the worktrees: a task's tools are denied everything in h.
 func copyPath(h home.Dir) string {
-	return filepath.Join(filepath.Dir(h.Worktrees()), "bin", name+executableSuffix())
-}
-
-func executableSuffix() string {
+	path := filepath.Join(filepath.Dir(h.Worktrees()), "bin", name)
 	if runtime.GOOS == "windows" {
-		return ".exe"
+		return path + ".exe"
 	}
-	return ""
+	return path
 }
 
 func keepCopy(from, to string) error {

@@ -24,7 +24,7 @@ type server map[string]any
 
 // findServer returns the user's server named h2c, or nil. It reads the file,
 // because `claude mcp get` starts the server and answers in prose.
-func findServer() (server, error) {
+func findServer() (found server, _ error) {
 	path, err := settings.StateFile()
 	if err != nil {
 		return nil, err
@@ -33,7 +33,6 @@ func findServer() (server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found server
 	err = state.Get(&found, "mcpServers", name)
 	return found, err
 }
@@ -90,7 +89,7 @@ func unregister(ctx context.Context, claudePath string, done *report) error {
 	if err != nil {
 		return err
 	}
-	if err := servers.remove(ctx); err != nil {
+	if err := servers.mcp(ctx, "remove"); err != nil {
 		return err
 	}
 	done.add("Removed the h2c MCP server from Claude Code.")
@@ -109,7 +108,7 @@ func findRegistry(executable string) (registry, error) {
 func (r registry) repoint(ctx context.Context, old server, executable string) error {
 	repaired := maps.Clone(old)
 	repaired["command"] = executable
-	if err := r.remove(ctx); err != nil {
+	if err := r.mcp(ctx, "remove"); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx) // stopping halfway would lose the entry
@@ -120,21 +119,15 @@ func (r registry) repoint(ctx context.Context, old server, executable string) er
 }
 
 func (r registry) add(ctx context.Context, s server) error {
-	entry, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	return r.mcp(ctx, "add-json", name, string(entry))
+	entry, _ := json.Marshal(s) // it holds only what JSON can
+	return r.mcp(ctx, "add-json", string(entry))
 }
 
-func (r registry) remove(ctx context.Context) error {
-	return r.mcp(ctx, "remove", name)
-}
-
+// mcp runs `claude mcp` on the user's server named h2c.
 func (r registry) mcp(ctx context.Context, verb string, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, claudePatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, string(r), append([]string{"mcp", verb, "--scope", "user"}, args...)...)
+	cmd := exec.CommandContext(ctx, string(r), append([]string{"mcp", verb, "--scope", "user", name}, args...)...)
 	cmd.WaitDelay = time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("`claude mcp %s` failed (%w): %s", verb, cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))

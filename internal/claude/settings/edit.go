@@ -1,12 +1,11 @@
 package settings
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"time"
 
@@ -26,7 +25,7 @@ const (
 type Draft struct {
 	*File
 	undoPath   string
-	checkpoint *File
+	checkpoint *content
 }
 
 // An undo record leads from what an edit wrote back to its checkpoint.
@@ -78,11 +77,7 @@ func acquire(h home.Dir) (*flock.Flock, error) {
 
 // Checkpoint lets the next Edit rewind to the draft as it is now. That restores
 // what undoing key by key cannot: a blank file, no file, a string's escapes.
-func (d *Draft) Checkpoint() {
-	copied := *d.File
-	copied.root = d.root.Clone()
-	d.checkpoint = &copied
-}
+func (d *Draft) Checkpoint() { d.checkpoint = new(d.content()) }
 
 // Rewind goes back to the previous Edit's checkpoint. It does nothing if there
 // is none, or if the file has changed since.
@@ -98,33 +93,16 @@ func (d *Draft) Rewind() {
 }
 
 func (d *Draft) save(target string, onDisk content) error {
-	edited, err := d.content()
-	if err != nil {
-		return err
-	}
-	if !edited.equal(onDisk) {
+	edited := d.content()
+	if edited.Exists != onDisk.Exists || !bytes.Equal(edited.Data, onDisk.Data) {
 		if err := write(target, edited); err != nil {
 			return fmt.Errorf("cannot save %s: %w", d.path, err)
 		}
 	}
-	return d.saveUndo(edited)
-}
-
-func (d *Draft) saveUndo(written content) error {
 	if d.checkpoint == nil {
-		if err := os.Remove(d.undoPath); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return os.RemoveAll(d.undoPath)
 	}
-	checkpoint, err := d.checkpoint.content()
-	if err != nil {
-		return err
-	}
-	record, err := json.Marshal(undo{Written: digest(written.Data), Checkpoint: checkpoint})
-	if err != nil {
-		return err
-	}
+	record, _ := json.Marshal(undo{Written: digest(edited.Data), Checkpoint: *d.checkpoint})
 	return atomicfile.Write(d.undoPath, record, home.FileMode)
 }
 

@@ -37,31 +37,22 @@ type content struct {
 	Data   []byte
 }
 
-func (c content) equal(other content) bool {
-	return c.Exists == other.Exists && bytes.Equal(c.Data, other.Data)
-}
-
 // Load reads a settings file. One that is missing or blank has no keys.
 func Load(path string) (*File, error) {
-	stored, err := read(path)
-	if err != nil {
-		return nil, err
-	}
-	return parse(path, stored)
-}
-
-func read(path string) (content, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return content{}, nil
+		return parse(path, content{})
 	case err != nil:
-		return content{}, err
+		return nil, err
 	case !info.Mode().IsRegular(): // a pipe or a device might never end
-		return content{}, fmt.Errorf("%s is not a regular file", path)
+		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	data, err := os.ReadFile(path)
-	return content{Exists: true, Data: data}, err
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, content{Exists: true, Data: data})
 }
 
 func parse(path string, stored content) (*File, error) {
@@ -71,18 +62,14 @@ func parse(path string, stored content) (*File, error) {
 			f.mark = mark
 		}
 	}
-	var err error
-	f.text, err = f.encoding().NewDecoder().Bytes(stored.Data[len(f.mark):])
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+	f.text, _ = f.encoding().NewDecoder().Bytes(stored.Data[len(f.mark):]) // it replaces what it cannot decode
 	if len(bytes.TrimSpace(f.text)) == 0 {
 		f.text = []byte("{}\n")
 	}
 
 	// hujson allows comments and trailing commas. Claude Code does not.
-	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal(f.text, new(json.RawMessage)), &syntax) {
+	err := json.Unmarshal(f.text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, f.errorAt(int(syntax.Offset)-1, fmt.Sprintf("not valid JSON (%v)", syntax))
 	}
 	f.root, err = hujson.Parse(f.text)
@@ -103,13 +90,13 @@ func (f *File) encoding() encoding.Encoding {
 }
 
 // content returns what should be on disk, given the edits so far.
-func (f *File) content() (content, error) {
+func (f *File) content() content {
 	text := f.root.Pack()
 	if bytes.Equal(text, f.text) {
-		return f.stored, nil
+		return f.stored
 	}
-	data, err := f.encoding().NewEncoder().Bytes(text)
-	return content{Exists: true, Data: append([]byte(f.mark), data...)}, err
+	data, _ := f.encoding().NewEncoder().Bytes(text) // it replaces what it cannot encode
+	return content{Exists: true, Data: append([]byte(f.mark), data...)}
 }
 
 func (f *File) errorAt(offset int, problem string) error {

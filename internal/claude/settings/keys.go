@@ -3,6 +3,7 @@ package settings
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -41,12 +42,7 @@ func remove(object *hujson.Object, key string) {
 	if find(object, key) == nil {
 		return
 	}
-	var kept []hujson.ObjectMember
-	for _, member := range object.Members {
-		if nameOf(member) != key {
-			kept = append(kept, member)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(object.Members), func(member hujson.ObjectMember) bool { return nameOf(member) == key })
 	if len(kept) == 0 {
 		*object = hujson.Object{}
 		return

@@ -8,14 +8,9 @@ import (
 	"path/filepath"
 )
 
-const configDirVariable = "CLAUDE_CONFIG_DIR"
-
 // UserDir returns the folder of the user's settings and skills.
 func UserDir() (string, error) {
-	if dir := os.Getenv(configDirVariable); dir != "" {
-		return filepath.Abs(dir)
-	}
-	return inHome(".claude")
+	return locate(".", ".claude")
 }
 
 // UserFile returns the path of the settings that apply in every project.
@@ -40,16 +35,16 @@ func LocalFile(project string) string {
 // StateFile returns the path of the file where Claude Code lists the user's
 // MCP servers. Claude Code rewrites it all the time, so it is only for reading.
 func StateFile() (string, error) {
-	if dir := os.Getenv(configDirVariable); dir != "" {
-		return filepath.Abs(filepath.Join(dir, ".claude.json"))
-	}
-	return inHome(".claude.json")
+	return locate(".claude.json", ".claude.json")
 }
 
-func inHome(name string) (string, error) {
+func locate(inConfigDir, inHome string) (string, error) {
+	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
+		return filepath.Abs(filepath.Join(dir, inConfigDir))
+	}
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find Claude Code's settings: %w", err)
 	}
-	return filepath.Abs(filepath.Join(user, name))
+	return filepath.Abs(filepath.Join(user, inHome))
 }

@@ -10,11 +10,12 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/h2c/h2c/generated"
 )
 
 const (
@@ -27,41 +28,36 @@ const (
 	margins       = 8                      // columns that Claude Code keeps for itself, and emoji's extra width
 )
 
-// Inbox is what the bar shows of a project's inbox.
-type Inbox struct {
-	Running, Held               bool
-	Port, RunningTasks, Waiting int64
-}
-
-func (i Inbox) bar() string {
-	if !i.Running {
+// barOf returns what the bar shows of a project's inbox.
+func barOf(inbox generated.Status) string {
+	if !inbox.Running {
 		return barOff
 	}
-	bar := fmt.Sprintf("%s | :%d", barOn, i.Port)
-	if i.Held {
+	bar := fmt.Sprintf("%s | :%d", barOn, inbox.Port)
+	if inbox.Paused != "" {
 		bar += " | queue held"
 	}
-	if i.RunningTasks > 0 {
-		bar += fmt.Sprintf(" | %d running", i.RunningTasks)
+	if inbox.Tasks.Running > 0 {
+		bar += fmt.Sprintf(" | %d running", inbox.Tasks.Running)
 	}
-	if i.Waiting > 0 {
-		bar += fmt.Sprintf(" | %d waiting for approval", i.Waiting)
+	if inbox.Tasks.Waiting > 0 {
+		bar += fmt.Sprintf(" | %d waiting for approval", inbox.Tasks.Waiting)
 	}
 	return bar
 }
 
 // Print writes the status line: the output of the user's command, then h2c's
 // bar. look runs while their command does, and must give up quickly by itself.
-func Print(ctx context.Context, stdin io.Reader, stdout io.Writer, opts Options, look func(project string) Inbox) error {
+func Print(ctx context.Context, stdin io.Reader, stdout io.Writer, opts Options, look func(project string) generated.Status) error {
 	input := readInput(stdin)
 	theirs := make(chan string, 1)
 	go func() { theirs <- runTheirs(ctx, opts, input) }()
 
 	var line string
-	if nested() { // the outer h2c adds the bar
+	if os.Getenv(chainVariable) != "" { // their command has led back to h2c, and the outer one adds the bar
 		line = <-theirs
 	} else {
-		bar := look(projectOf(input)).bar()
+		bar := barOf(look(projectOf(input)))
 		line = join(withoutOldBar(<-theirs), bar)
 	}
 	_, err := fmt.Fprintln(stdout, line)
@@ -93,11 +89,8 @@ func projectOf(input []byte) string {
 		}
 	}
 	_ = json.Unmarshal(input, &session) // without it, the fallbacks apply
-	if project := cmp.Or(session.Workspace.ProjectDir, os.Getenv("CLAUDE_PROJECT_DIR")); project != "" {
-		return project
-	}
-	dir, _ := os.Getwd()
-	return dir
+	here, _ := os.Getwd()
+	return cmp.Or(session.Workspace.ProjectDir, os.Getenv("CLAUDE_PROJECT_DIR"), here)
 }
 
 // withoutOldBar drops the bar that the original h2c ends its output with, when
@@ -126,11 +119,8 @@ func join(theirs, bar string) string {
 	return theirs + separator + bar
 }
 
-// escapes matches colours and hyperlinks, which take no room.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
-})
-
+// width leaves out colours and hyperlinks, which take no room.
 func width(line string) int {
-	return utf8.RuneCountInString(escapes().ReplaceAllString(line, ""))
+	escapes := regexp.MustCompile(`\x1b\[[0-9;:]*m|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
+	return utf8.RuneCountInString(escapes.ReplaceAllString(line, ""))
 }

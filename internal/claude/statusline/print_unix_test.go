@@ -15,10 +15,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/h2c/h2c/generated"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-func stopped(string) Inbox { return Inbox{} }
+func stopped(string) generated.Status { return generated.Status{} }
 
 // TestMain makes the test binary `h2c statusline`, for the lines that Attach writes.
 func TestMain(m *testing.M) {
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func printed(t *testing.T, stdin io.Reader, opts Options, look func(string) Inbox) string {
+func printed(t *testing.T, stdin io.Reader, opts Options, look func(string) generated.Status) string {
 	t.Helper()
 	var stdout strings.Builder
 	sandbox.Must(t, Print(t.Context(), stdin, &stdout, opts, look))
@@ -79,13 +80,13 @@ func untilClosed(t *testing.T, path string) func() string {
 
 func TestBar(t *testing.T) {
 	sandbox.Enter(t)
-	for inbox, want := range map[Inbox]string{
-		{Port: 9578, RunningTasks: 1}:                            "⏹️ h2c: off",
-		{Running: true, Port: 9578}:                              "▶️ h2c: on | :9578",
-		{Running: true, Port: 9578, Held: true}:                  "▶️ h2c: on | :9578 | queue held",
-		{Running: true, Port: 9578, RunningTasks: 2, Waiting: 1}: "▶️ h2c: on | :9578 | 2 running | 1 waiting for approval",
+	for want, inbox := range map[string]generated.Status{
+		"⏹️ h2c: off":                                             {Port: 9578, Tasks: generated.TaskCounts{Running: 1}},
+		"▶️ h2c: on | :9578":                                      {Running: true, Port: 9578},
+		"▶️ h2c: on | :9578 | queue held":                         {Running: true, Port: 9578, Paused: "The API is down."},
+		"▶️ h2c: on | :9578 | 2 running | 1 waiting for approval": {Running: true, Port: 9578, Tasks: generated.TaskCounts{Running: 2, Waiting: 1}},
 	} {
-		if got := printed(t, strings.NewReader(""), Options{}, func(string) Inbox { return inbox }); got != want {
+		if got := printed(t, strings.NewReader(""), Options{}, func(string) generated.Status { return inbox }); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -100,9 +101,9 @@ func TestWhichProject(t *testing.T) {
 	} {
 		t.Setenv("CLAUDE_PROJECT_DIR", c.variable)
 		var got string
-		printed(t, strings.NewReader(c.stdin), Options{}, func(project string) Inbox {
+		printed(t, strings.NewReader(c.stdin), Options{}, func(project string) generated.Status {
 			got = project
-			return Inbox{}
+			return generated.Status{}
 		})
 		if got != c.want {
 			t.Errorf("%+v: got %s", c, got)

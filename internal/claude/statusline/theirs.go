@@ -23,11 +23,6 @@ const (
 	drainWait = 150 * time.Millisecond
 )
 
-// nested reports whether the user's command has led back to h2c.
-func nested() bool {
-	return os.Getenv(chainVariable) != ""
-}
-
 // runTheirs returns what the user's command printed, even if it failed or ran out of time.
 func runTheirs(ctx context.Context, opts Options, input []byte) string {
 	chain, link := os.Getenv(chainVariable), strconv.Quote(opts.After)
