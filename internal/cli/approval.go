@@ -84,7 +84,7 @@ func (r *remote) capsOf(ctx context.Context, node string) *api.Caps {
 
 func (a *approval) ask(ctx context.Context, request api.PermissionRequest, answer *api.TaskPermissionArgs) bool {
 	for {
-		line, answered := a.readLine(ctx, a.question)
+		line, answered := a.keyboard.Ask(ctx, a.log, a.question)
 		if !answered {
 			return false
 		}

@@ -73,7 +73,10 @@ func Main() int {
 		return a.execute(root, forClaude)
 	}
 	return a.execute(root,
-		group{"The inbox", []*cobra.Command{a.enable(), a.disable(), a.status(), a.serve(), a.open(), a.signOut(), a.connect()}},
+		group{"The inbox", []*cobra.Command{
+			a.enable(), a.disable(), a.status("Show the inbox's address, tasks and last client"), a.serve("serve", "Run the inbox in the foreground"),
+			a.open(), a.signOut(), a.connect(),
+		}},
 		a.taskCommands(),
 		a.worktreeCommands(),
 		group{"With a hub", []*cobra.Command{a.join(), a.leave(), a.nodes()}},

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/h2c/h2c/handlers"
 	"github.com/h2c/h2c/internal/config"
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/server"
@@ -20,44 +17,15 @@ import (
 func HubMain(open server.Opener) int {
 	a := newApp(open)
 	a.hub = true
-	root := a.hubServe("h2c-hub", "One address for the h2c inboxes of many projects and machines")
+	root := a.serve("h2c-hub", "One address for the h2c inboxes of many projects and machines")
 	root.Long = root.Short + ".\nWithout a command, it runs in the foreground."
 	return a.execute(root,
-		group{"The hub", []*cobra.Command{a.hubServe("serve", "Run the hub in the foreground"), a.hubStatus(), a.open(), a.signOut(), a.connect()}},
+		group{"The hub", []*cobra.Command{a.serve("serve", "Run the hub in the foreground"), a.status("Show the hub's address, nodes and tasks"), a.open(), a.signOut(), a.connect()}},
 		group{"Nodes", []*cobra.Command{a.invite(), a.nodes(), a.revoke()}},
 		a.taskCommands(),
 		a.worktreeCommands(),
 		group{"Upkeep", []*cobra.Command{a.notify(), a.key(), a.prune()}},
 	)
-}
-
-func (a *app) hubServe(use, short string) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
-	overrides := a.settingsFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx, stop := untilSignal(cmd.Context(), syscall.SIGHUP)
-		defer stop()
-		err := a.runDaemon(ctx, server.Options{Overrides: overrides(), Pinned: true, Ready: a.announce})
-		if errors.Is(err, control.ErrRunning) {
-			return errors.New("your hub is already running; `h2c-hub status` shows it")
-		}
-		return err
-	}
-	return cmd
-}
-
-func (a *app) hubStatus() *cobra.Command {
-	return &cobra.Command{Use: "status", Short: "Show the hub's address, nodes and tasks", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		p, err := a.nearest()
-		if err != nil {
-			return err
-		}
-		status, err := control.Status(cmd.Context(), p)
-		if err != nil {
-			return err
-		}
-		return a.print(status, handlers.Describe(a.headline(status), status, ""))
-	}}
 }
 
 func (a *app) invite() *cobra.Command {

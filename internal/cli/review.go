@@ -77,10 +77,6 @@ func stillPending(ctx context.Context, inbox *api.Client, request api.Permission
 	})
 }
 
-func (v *reviewer) readLine(ctx context.Context, prompt string) (line string, answered bool) {
-	return v.keyboard.Ask(ctx, func() { fmt.Fprint(v.log, prompt) })
-}
-
 func (v *reviewer) askQuestions(ctx context.Context, request api.PermissionRequest, answer *api.TaskPermissionArgs) bool {
 	var input struct {
 		Questions []struct {
@@ -96,7 +92,7 @@ func (v *reviewer) askQuestions(ctx context.Context, request api.PermissionReque
 		for i, option := range question.Options {
 			fmt.Fprintf(v.log, "  %d. %s: %s\n", i+1, terminal.Line(option.Label), terminal.Line(option.Description))
 		}
-		line, answered := v.readLine(ctx, "A number, or your own answer: ")
+		line, answered := v.keyboard.Ask(ctx, v.log, "A number, or your own answer: ")
 		if !answered {
 			return false
 		}

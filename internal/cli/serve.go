@@ -22,17 +22,20 @@ import (
 	"github.com/h2c/h2c/internal/store"
 )
 
-func (a *app) serve() *cobra.Command {
-	cmd := &cobra.Command{Use: "serve", Short: "Run the inbox in the foreground", Args: cobra.NoArgs}
+func (a *app) serve(use, short string) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
 	overrides := a.settingsFlags(cmd)
-	background := cmd.Flags().Bool("background", false, "report to the h2c that started this one")
-	_ = cmd.Flags().MarkHidden("background")
+	var background bool
+	if !a.hub {
+		cmd.Flags().BoolVar(&background, "background", false, "report to the h2c that started this one")
+		_ = cmd.Flags().MarkHidden("background")
+	}
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := untilSignal(cmd.Context(), syscall.SIGHUP)
 		defer stop()
-		options := server.Options{Overrides: overrides(), Pinned: !*background, Ready: a.announce}
-		if !*background {
+		options := server.Options{Overrides: overrides(), Pinned: !background, Ready: a.announce}
+		if !background {
 			return a.runDaemon(ctx, options)
 		}
 
@@ -66,7 +69,11 @@ func (a *app) runDaemon(ctx context.Context, options server.Options) error {
 		}
 		return &inbox.Handlers{Project: p.Dir, Store: tasks, Queue: work, Guard: guard}
 	}
-	return server.Run(ctx, options)
+	err = server.Run(ctx, options)
+	if a.hub && errors.Is(err, control.ErrRunning) {
+		return errors.New("your hub is already running; `h2c-hub status` shows it")
+	}
+	return err
 }
 
 // announce shows the key only to a person: a service's output goes to a log.
@@ -75,12 +82,13 @@ func (a *app) announce(status generated.Status) {
 	if p, err := a.project(); err == nil && terminal.Is(os.Stdout) {
 		key, _ = access.NewKeys(p.Home).At(p.ID()).InboxSecret()
 	}
-	_ = a.print(status, handlers.Describe(a.headline(status), status, key))
+	_ = a.print(status, a.describe(status, key))
 }
 
-func (a *app) headline(status generated.Status) string {
+func (a *app) describe(status generated.Status, key string) string {
+	headline := handlers.Headline(status)
 	if a.hub {
-		return strings.Replace(handlers.Headline(status), "h2c", "h2c-hub", 1)
+		headline = strings.Replace(headline, "h2c", "h2c-hub", 1)
 	}
-	return handlers.Headline(status)
+	return handlers.Describe(headline, status, key)
 }

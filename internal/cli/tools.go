@@ -29,14 +29,6 @@ func callTool[Args, Result any](ctx context.Context, a *app, tool func(context.C
 	return a.print(result, content.String())
 }
 
-// enclosing returns handlers for the inbox that the client commands would reach from here.
-func (a *app) enclosing() *handlers.Handlers {
-	if p, err := a.nearest(); err == nil {
-		return &handlers.Handlers{Dir: p.Dir}
-	}
-	return &handlers.Handlers{Dir: a.dir} // which will say what is wrong with it
-}
-
 // settingsFlags adds a flag for each setting, and returns a function that gives those that were used.
 func (a *app) settingsFlags(cmd *cobra.Command) func() config.Overrides {
 	flags := new(config.Default()).Flags()
@@ -79,19 +71,35 @@ func (a *app) disable() *cobra.Command {
 		Short: "Close the inbox now",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return callTool(cmd.Context(), a, a.enclosing().H2CDisable, generated.H2CDisableArgs{})
+			p, err := a.nearest()
+			if err != nil {
+				return err
+			}
+			h := &handlers.Handlers{Dir: p.Dir}
+			return callTool(cmd.Context(), a, h.H2CDisable, generated.H2CDisableArgs{})
 		},
 	}
 }
 
-func (a *app) status() *cobra.Command {
-	cmd := &cobra.Command{Use: "status", Short: "Show the inbox's address, tasks and last client", Args: cobra.NoArgs}
-	all := cmd.Flags().Bool("all", false, "show the inbox of every project")
+func (a *app) status(short string) *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: short, Args: cobra.NoArgs}
+	var all bool
+	if !a.hub {
+		cmd.Flags().BoolVar(&all, "all", false, "show the inbox of every project")
+	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *all {
+		if all {
 			return a.statusOfAll(cmd.Context())
 		}
-		return callTool(cmd.Context(), a, a.enclosing().H2CStatus, generated.H2CStatusArgs{})
+		p, err := a.nearest()
+		if err != nil {
+			return err
+		}
+		status, err := control.Status(cmd.Context(), p)
+		if err != nil {
+			return err
+		}
+		return a.print(status, a.describe(status, ""))
 	}
 	return cmd
 }
@@ -112,7 +120,7 @@ func (a *app) statusOfAll(ctx context.Context) error {
 			return err
 		}
 		statuses = append(statuses, status)
-		texts = append(texts, handlers.Describe(handlers.Headline(status), status, ""))
+		texts = append(texts, a.describe(status, ""))
 	}
 	return a.print(statuses, cmp.Or(strings.Join(texts, "\n\n"), "No project has had an inbox."))
 }

@@ -32,7 +32,7 @@ func FindKeyboard() *Keyboard {
 }
 
 // Ask shows a question and returns the line typed after that. What was typed before is no answer to it.
-func (k *Keyboard) Ask(ctx context.Context, show func()) (line string, answered bool) {
+func (k *Keyboard) Ask(ctx context.Context, screen io.Writer, question string) (line string, answered bool) {
 	for typedAhead := true; typedAhead; {
 		moment, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
 		_, typedAhead = k.next(moment)
@@ -41,7 +41,7 @@ func (k *Keyboard) Ask(ctx context.Context, show func()) (line string, answered 
 	if ctx.Err() != nil {
 		return "", false
 	}
-	show()
+	fmt.Fprint(screen, question)
 	return k.next(ctx)
 }
 
