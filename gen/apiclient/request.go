@@ -64,9 +64,12 @@ func (op *Operation) request(ctx context.Context, base *url.URL, args value) (*h
 	return req, setHeaders(req.Header, placed[Header])
 }
 
+// assignments returns the arguments' pairs as escaped name=text.
 func assignments(args []given) (list []string) {
 	for _, g := range args {
-		list = append(list, g.assignments(g.value)...)
+		for _, p := range g.pairs(g.value, escape) {
+			list = append(list, p.name+"="+p.text)
+		}
 	}
 	return list
 }

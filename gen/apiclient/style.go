@@ -187,11 +187,3 @@ func bracketed(name string, v value, escape func(string) string) (pairs []pair) 
 	}
 	return pairs
 }
-
-// assignments returns a value's pairs as escaped name=text.
-func (a Argument) assignments(v value) (list []string) {
-	for _, p := range a.pairs(v, escape) {
-		list = append(list, p.name+"="+p.text)
-	}
-	return list
-}

@@ -1,6 +1,7 @@
 package toolserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,29 +27,19 @@ const (
 // ErrNotImplemented is what a handler returns until it is written.
 var ErrNotImplemented = errors.New("not implemented")
 
-// Status returns the HTTP status of one of the runtime's own codes, and 500 for any other.
-func (c Code) Status() int {
-	switch c {
-	case ErrInvalidRequest:
-		return http.StatusBadRequest
-	case ErrUnauthorized:
-		return http.StatusUnauthorized
-	case ErrForbidden:
-		return http.StatusForbidden
-	case ErrNotFound:
-		return http.StatusNotFound
-	case ErrMethodNotAllowed:
-		return http.StatusMethodNotAllowed
-	case ErrTooLarge:
-		return http.StatusRequestEntityTooLarge
-	case ErrUnavailable:
-		return http.StatusServiceUnavailable
-	case ErrTimeout:
-		return http.StatusGatewayTimeout
-	default:
-		return http.StatusInternalServerError
-	}
+var statuses = map[Code]int{
+	ErrInvalidRequest:   http.StatusBadRequest,
+	ErrUnauthorized:     http.StatusUnauthorized,
+	ErrForbidden:        http.StatusForbidden,
+	ErrNotFound:         http.StatusNotFound,
+	ErrMethodNotAllowed: http.StatusMethodNotAllowed,
+	ErrTooLarge:         http.StatusRequestEntityTooLarge,
+	ErrUnavailable:      http.StatusServiceUnavailable,
+	ErrTimeout:          http.StatusGatewayTimeout,
 }
+
+// Status returns the HTTP status of one of the runtime's own codes, and 500 for any other.
+func (c Code) Status() int { return cmp.Or(statuses[c], http.StatusInternalServerError) }
 
 func (c Code) Error() string { return string(c) }
 

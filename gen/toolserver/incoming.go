@@ -2,21 +2,20 @@ package toolserver
 
 import (
 	"context"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 // incoming is the half of an mcp.Connection that hands the SDK what a transport has read.
 type incoming struct {
-	messages chan jsonrpc.Message
-	closed   chan struct{}
-	close    sync.Once
-	why      error // set before closed is closed
+	messages  chan jsonrpc.Message
+	alive     context.Context // until closeWith is called, whose first cause counts
+	closeWith context.CancelCauseFunc
 }
 
 func newIncoming() *incoming {
-	return &incoming{messages: make(chan jsonrpc.Message), closed: make(chan struct{})}
+	alive, closeWith := context.WithCancelCause(context.Background())
+	return &incoming{make(chan jsonrpc.Message), alive, closeWith}
 }
 
 func (in *incoming) SessionID() string { return "" }
@@ -25,8 +24,8 @@ func (in *incoming) Read(context.Context) (jsonrpc.Message, error) {
 	select {
 	case message := <-in.messages:
 		return message, nil
-	case <-in.closed:
-		return nil, in.why
+	case <-in.alive.Done():
+		return nil, context.Cause(in.alive)
 	}
 }
 
@@ -35,14 +34,7 @@ func (in *incoming) deliver(message jsonrpc.Message) bool {
 	select {
 	case in.messages <- message:
 		return true
-	case <-in.closed:
+	case <-in.alive.Done():
 		return false
 	}
-}
-
-func (in *incoming) closeWith(why error) {
-	in.close.Do(func() {
-		in.why = why
-		close(in.closed)
-	})
 }

@@ -159,7 +159,7 @@ func (c *lineConn) await(done func() bool) {
 		}
 		select {
 		case <-c.answered:
-		case <-c.closed:
+		case <-c.alive.Done():
 			return
 		}
 	}

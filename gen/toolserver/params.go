@@ -69,7 +69,7 @@ func withDefaults(params []Param, members []wire.Member) []wire.Member {
 		if p.NullIsAbsent {
 			members = slices.DeleteFunc(members, func(m wire.Member) bool { return m.Key == p.Name && string(m.Value) == "null" })
 		}
-		if p.Default != "" && !hasMember(members, p.Name) {
+		if p.Default != "" && !slices.ContainsFunc(members, func(m wire.Member) bool { return m.Key == p.Name }) {
 			members = append(members, wire.Member{Key: p.Name, Value: []byte(p.Default)})
 		}
 	}
@@ -98,8 +98,4 @@ func isArray(text string) bool { return strings.HasPrefix(text, "[") && json.Val
 
 func joinArray(items [][]byte) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
-}
-
-func hasMember(members []wire.Member, key string) bool {
-	return slices.ContainsFunc(members, func(m wire.Member) bool { return m.Key == key })
 }

@@ -29,34 +29,30 @@ func (s *Server) RESTHandler() http.Handler {
 	for _, op := range s.def.routed() {
 		byPath[op.Route.Path] = append(byPath[op.Route.Path], op)
 	}
-	if s.def.OpenAPI != nil && byPath[openAPIPath] == nil {
-		byPath[openAPIPath] = nil
-	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", s.refusePath)
 	for path, ops := range byPath {
-		serve := s.byMethod(ops)
-		if ops == nil {
-			serve = s.serveOpenAPI
-		}
-		pattern := strings.TrimSuffix(muxPattern(path), "/")
-		mux.Handle(pattern+"/{$}", serve)
-		if pattern != "" {
-			mux.Handle(pattern, serve)
-		}
+		mount(mux, path, s.byMethod(ops))
+	}
+	if s.def.OpenAPI != nil && byPath[openAPIPath] == nil {
+		mount(mux, openAPIPath, s.serveOpenAPI)
 	}
 	return s.admit(mux.ServeHTTP)
 }
 
-// muxPattern names each wildcard by its place, since an argument's name need not be an identifier.
-func muxPattern(path string) string {
+// mount serves a path with and without a final slash. It names each wildcard by its place, since an argument's name need not be an identifier.
+func mount(mux *http.ServeMux, path string, serve http.HandlerFunc) {
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
 		if _, ok := pathArgument(segment); ok {
 			segments[i] = "{" + wildcard(i) + "}"
 		}
 	}
-	return strings.Join(segments, "/")
+	pattern := strings.TrimSuffix(strings.Join(segments, "/"), "/")
+	mux.Handle(pattern+"/{$}", serve)
+	if pattern != "" {
+		mux.Handle(pattern, serve)
+	}
 }
 
 func wildcard(place int) string { return "p" + strconv.Itoa(place) }

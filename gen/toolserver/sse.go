@@ -47,7 +47,7 @@ func (s *Server) serveSSESession(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	select {
-	case <-conn.closed:
+	case <-conn.alive.Done():
 	case <-r.Context().Done():
 	case <-s.shutdownOf(r.Context()).Done():
 		conn.awaitAnswers(r.Context())

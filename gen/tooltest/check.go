@@ -8,10 +8,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/h2c/h2c/gen/schemacheck"
 	"github.com/h2c/h2c/gen/toolserver"
@@ -19,10 +20,7 @@ import (
 )
 
 // A Recorder keeps the latest call that reached a stand-in for the handlers.
-type Recorder struct {
-	mu     sync.Mutex
-	latest *recorded
-}
+type Recorder struct{ latest atomic.Pointer[recorded] }
 
 type recorded struct {
 	tool string
@@ -31,17 +29,8 @@ type recorded struct {
 
 // Record notes a call. The stand-in returns its error, and so needs no valid result.
 func (r *Recorder) Record(tool string, args any) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.latest = &recorded{tool, args}
+	r.latest.Store(&recorded{tool, args})
 	return toolserver.Code("recorded").Errorf("the call was only recorded") // with a code, so it is not logged
-}
-
-func (r *Recorder) take() (call *recorded) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	call, r.latest = r.latest, nil
-	return call
 }
 
 // Converted names an argument that is, or holds, a Go type of the spec's choosing. Such a type may
@@ -114,7 +103,7 @@ func (tc toolCheck) run(t *testing.T, session *mcp.ClientSession, calls *Recorde
 			if mended := mend(sent); invalid != nil && tc.forgiving && mended != nil {
 				c.value, c.path, invalid = decode(mended), nil, oracle.Check(mended)
 			}
-			if err := tc.judge(c, invalid, calls.take(), toolserver.Content(result.Content).String()); err != nil {
+			if err := tc.judge(c, invalid, calls.latest.Swap(nil), toolserver.Content(result.Content).String()); err != nil {
 				t.Errorf("sent %.500s: %v", sent, err)
 			}
 		})
@@ -195,8 +184,6 @@ func agree(sent, got any, path []string) bool {
 
 // decode reads JSON that is known to be valid, keeping numbers exact.
 func decode(data []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
+	value, _ = jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	return value
 }
