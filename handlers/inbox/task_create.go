@@ -14,7 +14,7 @@ import (
 
 // TaskCreate accepts a task.
 func (h *Handlers) TaskCreate(ctx context.Context, args api.TaskCreateArgs) (result api.TaskCreateResult, err error) {
-	caller := task.Caller{Name: access.From(ctx).Name, Approver: access.From(ctx).May(access.Approve)}
+	caller := task.Caller{Name: access.From(ctx).Name, Approver: access.From(ctx).Has(access.Approve)}
 	request, err := task.NewRequest(caller, args)
 	if err != nil {
 		return result, err

@@ -53,7 +53,7 @@ func (h *Handlers) TaskOutput(ctx context.Context, args api.TaskOutputArgs) (res
 		next = append(next, abridge(&task, args.MaxChars)...)
 	}
 	for _, request := range task.Pending {
-		if request.Input != nil || !access.From(ctx).May(access.Approve) { // whoever may answer has seen it only with its input
+		if request.Input != nil || !access.From(ctx).Has(access.Approve) { // whoever may answer has seen it only with its input
 			h.shown.add(access.From(ctx).Name, request)
 		}
 	}
@@ -68,7 +68,7 @@ func (h *Handlers) TaskOutput(ctx context.Context, args api.TaskOutputArgs) (res
 // concernsCaller reports whether a waiting task has news. A model that cannot answer is told of a request once, and then waits through it.
 func (h *Handlers) concernsCaller(ctx context.Context, id string) bool {
 	caller := access.From(ctx)
-	if !caller.OverMCP || caller.May(access.Approve) {
+	if !caller.OverMCP || caller.Has(access.Approve) {
 		return true
 	}
 	task, err := h.Store.Task(id, store.Limit{Bytes: 1, Decisions: 1})
@@ -79,7 +79,7 @@ func nextStep(ctx context.Context, task api.Task) string {
 	switch {
 	case task.Status != api.StatusWaiting:
 		return "It has not ended. Call task_output again."
-	case !access.From(ctx).May(access.Approve):
+	case !access.From(ctx).Has(access.Approve):
 		return "It waits for a person, since your key may not approve. Tell your user, and call task_output again, which waits through their answer."
 	}
 	return "Answer each pending request with task_permission, giving its request_id."

@@ -108,32 +108,27 @@ func (d *daemon) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer d.watch.close()
-	listener, err := d.listen(d.settings)
-	if err != nil {
+	if err := d.openFront(d.settings); err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer d.front.Refuse()
 	hooks, err := webhook.Open(d.store, p, d.settings, d.Log)
 	if err != nil {
 		return err
 	}
-	defer hooks.Close()
 
 	d.work, err = d.Open(ctx, Site{Project: p, Settings: d.settings, Store: d.store, Log: d.Log})
 	if err != nil {
 		return err
 	}
-	hooks.Start(func() string { return d.work.State().Paused })
-	return d.serve(ctx, listener, socket)
+	stopHooks := hooks.Start(func() string { return d.work.State().Paused })
+	defer stopHooks()
+	return d.serve(ctx, socket)
 }
 
-func (d *daemon) serve(ctx context.Context, listener net.Listener, socket *net.UnixListener) (err error) {
+func (d *daemon) serve(ctx context.Context, socket *net.UnixListener) error {
 	d.visits.load(d.store)
-	d.front, err = d.openFront(listener, d.settings)
-	if err != nil {
-		d.work.Close()
-		return err
-	}
+	d.serveFront()
 	d.lifetime = newLifetime(d.work, d.Pinned)
 
 	var chores sync.WaitGroup

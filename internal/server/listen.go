@@ -14,11 +14,6 @@ import (
 
 // listen opens the port that the user set, or else the one that callers know, or else any.
 func (d *daemon) listen(settings config.Settings) (net.Listener, error) {
-	if settings.SpeaksTLS() {
-		if _, err := front.Certificate(d.Project.Home, settings); err != nil {
-			return nil, err
-		}
-	}
 	if settings.Port != 0 {
 		listener, err := front.Listen(settings.Listen, settings.Port)
 		if err != nil {
@@ -58,11 +53,23 @@ func (d *daemon) remember(port int) {
 	}
 }
 
-func (d *daemon) openFront(listener net.Listener, settings config.Settings) (*front.Front, error) {
-	guard := access.NewGuard(d.Project.Home, d.Project.ID(), settings)
-	return front.Serve(listener, front.Options{
-		Hub:  d.Project.IsHub(),
-		Home: d.Project.Home, Settings: settings, Guard: guard, Log: d.Log,
+// openFront makes d.front one for these settings, unless it fails.
+func (d *daemon) openFront(settings config.Settings) error {
+	listener, err := d.listen(settings)
+	if err != nil {
+		return err
+	}
+	opened, err := front.New(listener, d.Project.Home, settings)
+	if err == nil {
+		d.front, d.settings = opened, settings
+	}
+	return err
+}
+
+func (d *daemon) serveFront() {
+	guard := access.NewGuard(d.Project.Home, d.Project.ID(), d.settings)
+	d.front.Serve(front.Options{
+		Hub: d.Project.IsHub(), Guard: guard, Log: d.Log,
 		Handlers: d.Handlers(d.store, d.work, guard), Metrics: d.work.Metrics(), Visited: d.visits.record,
 	})
 }
@@ -91,25 +98,13 @@ func (d *daemon) reconfigure(changes config.Overrides) error {
 	}
 
 	d.front.Close()
-	if err := d.reopen(settings); err != nil {
-		if again := d.reopen(d.settings); again != nil {
-			d.stop()
-			return errors.Join(err, again)
-		}
-		return err
-	}
-	d.Overrides, d.settings = overrides, settings
-	return nil
-}
-
-func (d *daemon) reopen(settings config.Settings) error {
-	listener, err := d.listen(settings)
-	if err != nil {
-		return err
-	}
-	opened, err := d.openFront(listener, settings)
+	err = d.openFront(settings)
 	if err == nil {
-		d.front = opened
+		d.Overrides = overrides
+	} else if again := d.openFront(d.settings); again != nil {
+		d.stop()
+		return errors.Join(err, again)
 	}
+	d.serveFront()
 	return err
 }

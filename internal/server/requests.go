@@ -31,17 +31,8 @@ func (d *daemon) serveControl(socket *net.UnixListener) {
 
 func (d *daemon) answer(conn *net.UnixConn) {
 	_ = conn.SetReadDeadline(time.Now().Add(5 * time.Second))
-	request, err := control.ReadRequest(conn)
-	if err != nil {
-		return
-	}
-	if !request.OnlyReads() && d.isFromTask(conn) {
-		control.Refuse(conn, errors.New("a task may not control an inbox"))
-		return
-	}
-
 	var release func()
-	request.Answer(conn, append(d.work.Operations(),
+	handlers := append(d.work.Operations(),
 		control.OpStatus.Handle(func(control.None) (control.Report, error) { return d.report() }),
 		control.OpPin.Handle(func(settings config.Overrides) (control.Report, error) {
 			return d.keepRunning(settings, func() {
@@ -53,7 +44,8 @@ func (d *daemon) answer(conn *net.UnixConn) {
 			return d.keepRunning(settings, func() { release = d.lifetime.lease() })
 		}),
 		control.OpStop.Handle(d.stopAndWait),
-	))
+	)
+	control.Answer(conn, handlers, func() bool { return d.isFromTask(conn) })
 	if release != nil {
 		control.AwaitHangUp(d.alive, conn)
 		release()

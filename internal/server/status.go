@@ -20,7 +20,7 @@ func (d *daemon) status() generated.Status {
 		Running: true, Project: d.Project.Dir, Version: control.Version, PID: int64(os.Getpid()),
 		URL: front.URL(), Port: int64(front.Port), Fingerprint: front.Fingerprint,
 		Access: whoGetsIn(d.Project, settings), Lifetime: d.lifetime.describe(),
-		Paused: d.work.State().Paused, LastClient: d.visits.last(),
+		Paused: d.work.State().Paused, LastClient: d.visits.last.Load(),
 	}
 	note := func(format string, args ...any) { status.Notes = append(status.Notes, fmt.Sprintf(format, args...)) }
 

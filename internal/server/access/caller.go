@@ -3,7 +3,6 @@ package access
 
 import (
 	"context"
-	"slices"
 
 	"github.com/h2c/h2c/gen/toolserver"
 	api "github.com/h2c/h2c/generated/inbox"
@@ -21,40 +20,22 @@ func Scopes() []string { return []string{Read, Submit, Approve} }
 
 // A Caller is whoever sent a request.
 type Caller struct {
+	toolserver.Caller // whose ID is not its Name, since two keys may have one name
+
 	Name    string
-	Scopes  []string
 	Address string
 	OverMCP bool
 
-	key     *Key               // that it proved to have, if any
-	session string             // with which it proved that, if any
-	token   *toolserver.Caller // that its OAuth token stands for, if it has one
-	valid   func() bool
+	key     *Key   // that it proved to have, if any
+	session string // with which it proved that, if any
 	inTask  func() bool
 }
-
-// May reports whether the caller has a scope.
-func (c Caller) May(scope string) bool { return slices.Contains(c.Scopes, scope) }
 
 type callerKey struct{}
 
 // With returns a context whose caller is c.
 func With(ctx context.Context, c Caller) context.Context {
-	return context.WithValue(toolserver.WithCaller(ctx, c.toServer()), callerKey{}, c)
-}
-
-// toServer returns the caller as the generated server knows it. Two keys may have one name, so that is not its ID.
-func (c Caller) toServer() toolserver.Caller {
-	caller := toolserver.Caller{ID: c.Name}
-	if c.token != nil {
-		caller = *c.token
-		caller.ID = c.Name
-	}
-	if c.key != nil {
-		caller.ID = c.key.Digest
-	}
-	caller.Scopes = c.Scopes
-	return caller
+	return context.WithValue(toolserver.WithCaller(ctx, c.Caller), callerKey{}, c)
 }
 
 // From returns the caller of a request. Outside a Guard that is nobody, who may do nothing.

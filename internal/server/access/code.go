@@ -46,9 +46,6 @@ type code struct {
 func (c *codes) issue(keyDigest string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.issued == nil {
-		c.issued = map[string]code{}
-	}
 	maps.DeleteFunc(c.issued, func(_ string, old code) bool { return time.Now().After(old.expires) })
 	secret := codePrefix + rand.Text()
 	c.issued[digest(secret)] = code{keyDigest, time.Now().Add(codeLife)}

@@ -32,7 +32,7 @@ type Guard struct {
 // NewGuard returns the guard of the inbox that realm stands for.
 func NewGuard(h home.Dir, realm string, settings config.Settings) *Guard {
 	g := &Guard{home: h, keys: NewKeys(h).At(realm), realm: realm, hosts: settings.Hosts, keyless: settings.HomeMode}
-	g.auth = new(toolserver.Auth)
+	g.auth, g.codes.issued = new(toolserver.Auth), map[string]code{}
 	if settings.OAuthIssuer != "" {
 		g.auth = oauth.New(settings.OAuthIssuer, settings.OAuthAudience, Read, Submit)
 	}
@@ -54,7 +54,7 @@ func (g *Guard) Authenticate(next http.Handler) http.Handler {
 		}
 		caller.Address, caller.inTask = link.remote.Addr().String(), link.fromOwnTask
 
-		ctx, release := whileValid(With(r.Context(), caller), caller.valid)
+		ctx, release := g.whileValid(With(r.Context(), caller), caller)
 		defer release()
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})
@@ -68,7 +68,7 @@ var (
 func (g *Guard) identify(r *http.Request, link *link) (Caller, error) {
 	caller, err := g.check(r.Context(), credential(r))
 	if err != nil && g.keyless && isProgram(r) && link.fromOwner(g.home) {
-		return Caller{Name: localUser, Scopes: Scopes(), valid: func() bool { return true }}, nil
+		return Caller{Caller: toolserver.Caller{ID: localUser, Scopes: Scopes()}, Name: localUser}, nil
 	}
 	return caller, err
 }
@@ -106,15 +106,19 @@ func (g *Guard) check(ctx context.Context, secret string) (Caller, error) {
 	if key == nil {
 		return Caller{}, errWrongKey
 	}
-	return Caller{Name: key.Name, Scopes: key.Scopes, key: key, session: session, valid: func() bool { return g.stillValid(key, session) }}, nil
+	return Caller{Caller: toolserver.Caller{ID: key.Digest, Scopes: key.Scopes}, Name: key.Name, key: key, session: session}, nil
 }
 
-// stillValid reports whether a key is still good, and so is the session for it, if there is one.
-func (g *Guard) stillValid(key *Key, session string) bool {
-	if session != "" {
-		key, _ = g.checkSession(session)
-	} else {
-		key, _ = g.keys.byDigest(key.Digest)
+// stillValid reports whether what let a caller in would still do so.
+func (g *Guard) stillValid(c Caller) bool {
+	var key *Key
+	switch {
+	case c.session != "":
+		key, _ = g.checkSession(c.session)
+	case c.key != nil:
+		key, _ = g.keys.byDigest(c.key.Digest)
+	default:
+		return c.Expires.IsZero() || time.Now().Before(c.Expires)
 	}
 	return key != nil
 }
@@ -124,17 +128,18 @@ func (g *Guard) checkToken(ctx context.Context, secret string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	scopes := slices.DeleteFunc(Scopes(), func(scope string) bool { return !token.Has(scope) })
-	return Caller{Name: "oauth:" + token.ID, Scopes: scopes, token: &token, valid: func() bool { return time.Now().Before(token.Expires) }}, nil
+	token.ID = "oauth:" + token.ID
+	token.Scopes = slices.DeleteFunc(Scopes(), func(scope string) bool { return !token.Has(scope) })
+	return Caller{Caller: token, Name: token.ID}, nil
 }
 
 // whileValid ends a stream or a long poll when its caller's key is revoked or its session ends.
-func whileValid(ctx context.Context, valid func() bool) (context.Context, func()) {
+func (g *Guard) whileValid(ctx context.Context, caller Caller) (context.Context, func()) {
 	const interval = 500 * time.Millisecond
 	ctx, cancel := context.WithCancel(ctx)
 	timer := time.AfterFunc(interval, func() {
 		defer cancel()
-		for ticks := time.Tick(interval); valid(); {
+		for ticks := time.Tick(interval); g.stillValid(caller); {
 			select {
 			case <-ticks:
 			case <-ctx.Done():

@@ -75,7 +75,7 @@ func TestSigningOutEndsThatSessionAlone(t *testing.T) {
 			caller := s.caller(session)
 			sandbox.Must(t, s.guard().EndSession(caller))
 			s.want(false, session, session+"=", session+".", "h2c-session.+"+session[len(sessionPrefix):])
-			if caller.valid() {
+			if s.guard().stillValid(caller) {
 				t.Error("its streams stay open")
 			}
 		}

@@ -12,13 +12,13 @@ import (
 // A Handler answers one Op. Op.Handle makes it.
 type Handler struct {
 	name   string
-	answer func(Request) (any, error)
+	answer func(request) (any, error)
 }
 
 // Handle returns the Handler that answers op with f, which may be called from many goroutines at once.
 // If f returns ErrStopped, the asker gets that too; of any other error it gets the text.
 func (op Op[In, Out]) Handle(f func(In) (Out, error)) Handler {
-	return Handler{op.name, func(r Request) (any, error) {
+	return Handler{op.name, func(r request) (any, error) {
 		var in In
 		if argument, ok := r.members[op.key]; ok {
 			decoder := json.NewDecoder(bytes.NewReader(argument))
@@ -31,53 +31,47 @@ func (op Op[In, Out]) Handle(f func(In) (Out, error)) Handler {
 	}}
 }
 
-// A Request is the line that a client has sent.
-type Request struct {
+// A request is the line that a client has sent.
+type request struct {
 	op       string
 	protocol int
 	members  map[string]json.RawMessage
 }
 
-// ReadRequest reads one request, of any version.
-func ReadRequest(conn io.Reader) (Request, error) {
-	r := Request{protocol: 1}
-	if err := json.NewDecoder(conn).Decode(&r.members); err != nil {
-		return r, err
-	}
-	_ = json.Unmarshal(r.members["protocol"], &r.protocol) // version 1 sends none
-	err := json.Unmarshal(r.members["op"], &r.op)
-	return r, err
-}
-
-// OnlyReads reports whether the request changes nothing.
-func (r Request) OnlyReads() bool { return r.op == OpStatus.name }
-
-// Answer runs the request's handler, and writes the reply.
-func (r Request) Answer(conn io.Writer, handlers []Handler) {
-	i := slices.IndexFunc(handlers, func(h Handler) bool { return h.name == r.op })
-	if i < 0 {
-		Refuse(conn, r.notUnderstood("it has no such operation"))
+// Answer reads one request, of any version, runs its handler and writes the reply. A task gets only the status.
+func Answer(conn io.ReadWriter, handlers []Handler, fromTask func() bool) {
+	r := request{protocol: 1}
+	if json.NewDecoder(conn).Decode(&r.members) != nil || json.Unmarshal(r.members["op"], &r.op) != nil {
 		return
 	}
-	result, err := handlers[i].answer(r)
-	switch {
-	case err == nil:
-		_ = json.NewEncoder(conn).Encode(result) // the asker may have gone
-	case !errors.Is(err, ErrStopped): // that is told by hanging up
-		Refuse(conn, err)
+	_ = json.Unmarshal(r.members["protocol"], &r.protocol) // version 1 sends none
+
+	reply, err := r.run(handlers, fromTask)
+	if errors.Is(err, ErrStopped) { // that is told by hanging up
+		return
 	}
+	if err != nil {
+		reply = refusal{err.Error()}
+	}
+	_ = json.NewEncoder(conn).Encode(reply) // the asker may have gone
 }
 
-// Refuse writes a reply that gives the asker the text of err.
-func Refuse(conn io.Writer, err error) {
-	_ = json.NewEncoder(conn).Encode(refusal{err.Error()}) // the asker may have gone
+func (r request) run(handlers []Handler, fromTask func() bool) (any, error) {
+	if r.op != OpStatus.name && fromTask() {
+		return nil, errors.New("a task may not control an inbox")
+	}
+	i := slices.IndexFunc(handlers, func(h Handler) bool { return h.name == r.op })
+	if i < 0 {
+		return nil, r.notUnderstood("it has no such operation")
+	}
+	return handlers[i].answer(r)
 }
 
 type refusal struct {
 	Error string `json:"error"`
 }
 
-func (r Request) notUnderstood(why string) error {
+func (r request) notUnderstood(why string) error {
 	if r.protocol != Protocol {
 		why += ". " + mismatch(Protocol, r.protocol)
 	}

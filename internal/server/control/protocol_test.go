@@ -2,6 +2,7 @@ package control
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +12,24 @@ import (
 	"github.com/h2c/h2c/internal/project"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
+
+func answer(line string, handlers []Handler, fromTask bool) string {
+	conn := bytes.NewBufferString(line)
+	Answer(conn, handlers, func() bool { return fromTask })
+	return strings.TrimSpace(conn.String())
+}
+
+func TestATaskGetsOnlyTheStatus(t *testing.T) {
+	handlers := []Handler{
+		OpStatus.Handle(func(None) (Report, error) { return Report{}, errors.New("asked") }),
+		OpStop.Handle(func(None) (Stopped, error) { return Stopped{}, errors.New("stopped") }),
+	}
+	for line, want := range map[string]string{`{"op":"status"}`: "asked", `{"op":"stop"}`: "a task may not control an inbox"} {
+		if got := answer(line, handlers, true); got != `{"error":"`+want+`"}` {
+			t.Errorf("%s got %s", line, got)
+		}
+	}
+}
 
 func TestRequestsOfOtherVersionsAreAnsweredOrNamed(t *testing.T) {
 	handlers := []Handler{
@@ -29,11 +48,7 @@ func TestRequestsOfOtherVersionsAreAnsweredOrNamed(t *testing.T) {
 		`{"op":"fly","protocol":99}`:                            `{"error":"the running process cannot fly: it has no such operation` + named + `"}`,
 		`{"op":"invite","protocol":99,"invitation":{"uses":3}}`: `{"error":"the running process cannot invite: json: unknown field \"uses\"` + named + `"}`,
 	} {
-		request, err := ReadRequest(strings.NewReader(line))
-		sandbox.Must(t, err)
-		var reply strings.Builder
-		request.Answer(&reply, handlers)
-		if got := strings.TrimSpace(reply.String()); got != want {
+		if got := answer(line, handlers, false); got != want {
 			t.Errorf("%s got %s, want %s", line, got, want)
 		}
 	}

@@ -20,11 +20,9 @@ import (
 	"github.com/h2c/h2c/internal/server/console"
 )
 
-// Options are what a Front serves, and how.
+// Options are what a Front serves.
 type Options struct {
-	Home     home.Dir
 	Hub      bool
-	Settings config.Settings
 	Guard    *access.Guard
 	Handlers api.Handlers
 	Metrics  http.Handler        // if there are any
@@ -32,7 +30,7 @@ type Options struct {
 	Log      *slog.Logger
 }
 
-// A Front is a running HTTP server.
+// A Front is an HTTP server.
 type Front struct {
 	Port        int
 	Fingerprint string // of its certificate, if it speaks TLS
@@ -43,42 +41,47 @@ type Front struct {
 	hangUp   context.CancelFunc
 }
 
-// Serve starts serving on a listener, which it takes over.
-func Serve(listener net.Listener, options Options) (*Front, error) {
+// New takes over a listener, and closes it if it fails. Nothing is answered before Serve.
+func New(listener net.Listener, h home.Dir, settings config.Settings) (*Front, error) {
 	requests, hangUp := context.WithCancel(context.Background())
 	f := &Front{
 		Port:     listener.Addr().(*net.TCPAddr).Port,
-		listen:   options.Settings.Listen,
+		listen:   settings.Listen,
 		listener: listener,
 		hangUp:   hangUp,
 		server: &http.Server{
-			Handler:        routes(options),
 			BaseContext:    func(net.Listener) context.Context { return requests },
 			ConnContext:    access.ConnContext,
 			ReadTimeout:    toolserver.BodyTimeout, // the API's handlers extend it while a body keeps coming
 			IdleTimeout:    2 * time.Minute,
 			MaxHeaderBytes: 64 << 10,
-			ErrorLog:       slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug),
 		},
 	}
-	if !options.Settings.SpeaksTLS() {
-		go func() { _ = f.server.Serve(listener) }() // it ends only when closed
+	if !settings.SpeaksTLS() {
 		return f, nil
 	}
-
-	own, err := Certificate(options.Home, options.Settings)
+	own, err := certificateOf(h, settings)
 	if err != nil {
 		f.Close()
 		return nil, err
 	}
 	f.Fingerprint = certificate.Fingerprint(own.Leaf)
 	f.server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{own}}
-	go func() { _ = f.server.ServeTLS(listener, "", "") }()
 	return f, nil
 }
 
-// Certificate returns the one in the settings, or else the self-signed one.
-func Certificate(h home.Dir, settings config.Settings) (tls.Certificate, error) {
+// Serve answers requests until the Front is closed. It returns at once.
+func (f *Front) Serve(options Options) {
+	f.server.Handler, f.server.ErrorLog = routes(options), slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug)
+	if f.server.TLSConfig == nil {
+		go func() { _ = f.server.Serve(f.listener) }() // it ends only when closed
+	} else {
+		go func() { _ = f.server.ServeTLS(f.listener, "", "") }()
+	}
+}
+
+// certificateOf returns the one in the settings, or else the self-signed one.
+func certificateOf(h home.Dir, settings config.Settings) (tls.Certificate, error) {
 	if settings.TLSCert == "" {
 		return certificate.Own(h)
 	}

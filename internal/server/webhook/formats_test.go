@@ -30,7 +30,6 @@ func night(t *testing.T, hooks ...config.Webhook) (bodies [][]string) {
 	p, settings := project.Project{Dir: "/PRIVATE/shop", Home: home.Dir(t.TempDir())}, config.Settings{Webhooks: hooks, PublicURL: "https://h2c.test"}
 	deliveries, err := Open(tasks, p, settings, slog.New(slog.DiscardHandler))
 	sandbox.Must(t, err)
-	defer deliveries.Close()
 
 	add := func(shown api.Task, update store.Update) {
 		shown.Status, shown.PermissionMode, shown.Isolation = api.StatusQueued, api.ModeApprove, api.IsolationNone
@@ -48,11 +47,12 @@ func night(t *testing.T, hooks ...config.Webhook) (bodies [][]string) {
 	add(api.Task{ID: "t3", Title: "PRIVATE"}, store.End(task.Outcome{Failure: task.Failf(api.FailureCheckFailed, "PRIVATE"), Events: checked(1)}))
 
 	got := make([]chan delivery, len(hooks))
-	for i, s := range deliveries.senders {
+	for i, s := range deliveries {
 		got[i] = make(chan delivery, 10)
 		s.endpoint.client.Transport = &receiver{got: got[i]}
 	}
-	deliveries.Start(func() string { return "A usage limit has been reached (PRIVATE)." })
+	stop := deliveries.Start(func() string { return "A usage limit has been reached (PRIVATE)." })
+	defer stop()
 	synctest.Wait()
 	bodies = make([][]string, len(hooks))
 	for i := range got {

@@ -17,14 +17,10 @@ import (
 )
 
 // Hooks are the deliveries of one inbox or hub.
-type Hooks struct {
-	senders []*sender
-	stop    context.CancelFunc
-	running sync.WaitGroup
-}
+type Hooks []*sender
 
 // Open finds each address's place in the log. One that is new hears only of what happens from now on.
-func Open(tasks *store.Store, p project.Project, settings config.Settings, log *slog.Logger) (*Hooks, error) {
+func Open(tasks *store.Store, p project.Project, settings config.Settings, log *slog.Logger) (Hooks, error) {
 	hooks := settings.Webhooks
 	names := make([]string, len(hooks))
 	for i, hook := range hooks {
@@ -38,13 +34,13 @@ func Open(tasks *store.Store, p project.Project, settings config.Settings, log *
 		return nil, err
 	}
 
-	h := &Hooks{stop: func() {}}
+	var h Hooks
 	for i, hook := range hooks {
 		endpoint, err := newEndpoint(hook)
 		if err != nil {
 			return nil, err
 		}
-		h.senders = append(h.senders, &sender{
+		h = append(h, &sender{
 			tasks: tasks, project: p, console: settings.PublicURL, endpoint: endpoint, log: log.With("webhook", endpoint.target.Host),
 			bookmark: names[i], position: positions[names[i]],
 		})
@@ -52,17 +48,16 @@ func Open(tasks *store.Store, p project.Project, settings config.Settings, log *
 	return h, nil
 }
 
-// Start starts delivering. Call it once. whyHeld returns "" unless the queue is held, and is asked whenever the store moves.
-func (h *Hooks) Start(whyHeld func() string) {
-	ctx, stop := context.WithCancel(context.Background())
-	h.stop = stop
-	for _, s := range h.senders {
-		h.running.Go(func() { s.run(ctx, whyHeld) })
+// Start delivers until stop is called. What is left then goes out after the next Open.
+// whyHeld returns "" unless the queue is held, and is asked whenever the store moves.
+func (h Hooks) Start(whyHeld func() string) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, s := range h {
+		running.Go(func() { s.run(ctx, whyHeld) })
 	}
-}
-
-// Close stops delivering. What is left goes out after the next Start.
-func (h *Hooks) Close() {
-	h.stop()
-	h.running.Wait()
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }

@@ -46,13 +46,12 @@ func start(t *testing.T, retryAfter ...string) (got chan delivery, hold func(rea
 	t.Cleanup(func() { tasks.Close() })
 	hooks, err := Open(tasks, project.Project{Dir: "/shop"}, config.Settings{Webhooks: []config.Webhook{{URL: "http://127.0.0.1:1", Secret: "s"}}}, slog.New(slog.DiscardHandler))
 	sandbox.Must(t, err)
-	t.Cleanup(hooks.Close)
 
 	got = make(chan delivery, 10)
-	hooks.senders[0].endpoint.client.Transport = &receiver{retryAfter, got}
+	hooks[0].endpoint.client.Transport = &receiver{retryAfter, got}
 	var why atomic.Value
 	why.Store("")
-	hooks.Start(func() string { return why.Load().(string) })
+	t.Cleanup(hooks.Start(func() string { return why.Load().(string) }))
 	return got, func(reason string) {
 		why.Store(reason)
 		tasks.Notify()
