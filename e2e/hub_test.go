@@ -65,7 +65,7 @@ func TestEveryClientWorksAgainstTheHub(t *testing.T) {
 	t.Parallel()
 	f := NewFleet(t)
 	u := f.Join(NewStandInUser(t), "laptop", "--label", "gpu")
-	WantText(t, newAgent(f.Caller, "2025-11-25").ok("node_list", Object{}), `"name":"laptop"`, `"labels":["gpu"]`, `"slots":3`)
+	WantText(t, NewAgent(f.Caller, "2025-11-25").OK("node_list", Object{}), `"name":"laptop"`, `"labels":["gpu"]`, `"slots":3`)
 	WantText(t, f.Run("nodes"), "laptop", "shop", "0/3", "online")
 	WantText(t, u.H2C("status"), "the node laptop", "connected")
 	WantText(t, f.Run("status"), "h2c-hub running", "1 online of 1")

@@ -47,7 +47,7 @@ func TestTasksAreSearchedAndSummedUpOnEveryInterface(t *testing.T) {
 		Want(t, "counts", report.Counts, map[string]int64{"queued": 0, "running": 0, "waiting": 1, "done": 2, "failed": 1})
 		WantText(t, u.H2C("report"), "2 done, 1 failed, 1 waiting", "h2c wait "+waiting, "h2c retry "+failed, "h2c commit "+branch, "Nightly chore")
 		WantText(t, u.Try("wait", branch).Stderr, "then commit, apply or discard")
-		WantText(t, newAgent(c, "2025-11-25").ok("task_report", Object{}), waiting, "open_worktree")
+		WantText(t, NewAgent(c, "2025-11-25").OK("task_report", Object{}), waiting, "open_worktree")
 	})
 }
 

@@ -51,8 +51,8 @@ func TestAnIssuersTokensAreAcceptedWithTheirScopes(t *testing.T) {
 		[]any{audience, []any{server.URL}, []any{"read", "submit"}})
 
 	good := bearer(key, nil)
-	session := newAgent(good, "2025-11-25")
-	Want(t, "caller", good.Done(session.create("hello")).SubmittedBy, "oauth:agent")
+	session := NewAgent(good, "2025-11-25")
+	Want(t, "caller", good.Done(session.Create("hello")).SubmittedBy, "oauth:agent")
 	bearer(key, Object{"scope": "", "scp": []string{"read"}}).OK("/v1/tasks", "")
 	c.OK("/v1/tasks", "")
 

@@ -159,7 +159,7 @@ func TestTwoReplicasBehindNginx(t *testing.T) {
 	}
 }
 
-func connectThrough(t *testing.T, transport mcp.Transport, version string) agent {
+func connectThrough(t *testing.T, transport mcp.Transport, version string) Agent {
 	t.Helper()
 	agreeing := &mcp.ClientOptions{ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		return &mcp.ElicitResult{Action: "accept", Content: Object{"sure": true}}, nil
@@ -167,20 +167,20 @@ func connectThrough(t *testing.T, transport mcp.Transport, version string) agent
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, agreeing).Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	sandbox.Must(t, err)
 	t.Cleanup(func() { session.Close() })
-	return agent{t, session}
+	return Agent{T: t, ClientSession: session}
 }
 
-func (p *proxy) alice(version string) agent {
+func (p *proxy) alice(version string) Agent {
 	return connectThrough(p.t, &mcp.StreamableClientTransport{Endpoint: "http://nginx.test/mcp", HTTPClient: p.client("alices-token")}, version)
 }
 
 func answerAFormAcrossReplicas(t *testing.T, p *proxy) {
 	alice := p.alice("2026-07-28")
-	WantText(t, alice.ok("issue_create", Object{"title": "doomed"}), `"id":1`, `"author":"alice"`)
+	WantText(t, alice.OK("issue_create", Object{"title": "doomed"}), `"id":1`, `"author":"alice"`)
 	result, err := alice.CallTool(t.Context(), &mcp.CallToolParams{Name: "issue_delete", Arguments: Object{"id": 1}})
 	sandbox.Must(t, err)
 	Want(t, "the answer", toolserver.Content(result.Content).String(), "Deleted.")
-	Want(t, "what is left", alice.ok("issue_list", nil), `{"issues":[]}`)
+	Want(t, "what is left", alice.OK("issue_list", nil), `{"issues":[]}`)
 
 	sandbox.Eventually(t, "both rounds are logged", func() bool { return len(p.upstreamsOf("issue_delete")) == 2 })
 	Want(t, "replicas that took part", len(slices.Compact(p.upstreamsOf("issue_delete"))), 2)
@@ -241,6 +241,6 @@ func TestAnInboxWorksBehindNginxUnderAPrefix(t *testing.T) {
 		"2026-07-28": &mcp.StreamableClientTransport{Endpoint: "http://nginx.test/inbox/mcp", HTTPClient: client},
 	} {
 		a := connectThrough(t, transport, version)
-		WantText(t, a.ok("task_output", Object{"task_id": a.create("hello")}), `"status":"done"`)
+		WantText(t, a.OK("task_output", Object{"task_id": a.Create("hello")}), `"status":"done"`)
 	}
 }

@@ -72,7 +72,7 @@ func aConflictIsSettledAsItsErrorSays(t *testing.T, u *User, c *Caller) {
 
 	c.Shell("git commit -qam work; git merge main; echo both >README.md", "worktree_of", task.ID)
 	WantNoText(t, wholeDiff(c, task.ID), "moved")
-	applied := Decode[api.TaskWorktreeResult](t, newAgent(c, "2025-11-25").ok("task_worktree", Object{"task_id": task.ID, "action": "apply"}))
+	applied := Decode[api.TaskWorktreeResult](t, NewAgent(c, "2025-11-25").OK("task_worktree", Object{"task_id": task.ID, "action": "apply"}))
 	Want(t, "applied", []any{applied.Files, applied.Worktree.State, u.Read("README.md")}, []any{[]string{"README.md"}, api.WorktreeStateApplied, "both\n"})
 	WantText(t, applied.Next, "discard")
 
@@ -114,7 +114,7 @@ func TestWhoMayBringWorkHome(t *testing.T) {
 			u.Run("sh", "-c", "mkdir -p .git/hooks; echo 'touch ~/ran' >.git/hooks/post-commit; chmod +x .git/hooks/post-commit")
 			c.Refused(worktreeRoute, Body("task_id", id, "action", "commit"), 403, "forbidden", "post-commit")
 			u.Run("rm", ".git/hooks/post-commit")
-			brief := Decode[api.TaskWorktreeResult](t, newAgent(c, "2025-11-25").ok("task_worktree", Object{"task_id": id, "action": "commit"}))
+			brief := Decode[api.TaskWorktreeResult](t, NewAgent(c, "2025-11-25").OK("task_worktree", Object{"task_id": id, "action": "commit"}))
 			Want(t, "over MCP", []any{len(brief.Files), u.Exists("~/ran")}, []any{20, false})
 			WantText(t, brief.Next, "Of 30 files")
 		})

@@ -3,6 +3,8 @@ package harness
 import (
 	"net/http"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -11,7 +13,11 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-const OpenAPIFile = root + "/generated/inbox/openapi.json"
+// OpenAPIFile is the path of the inbox's committed document, from any package's tests.
+var OpenAPIFile = func() string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(source), "../../../generated/inbox/openapi.json")
+}()
 
 var OpenAPI = sync.OnceValue(func() *openAPIDocument {
 	text, _ := os.ReadFile(OpenAPIFile)
