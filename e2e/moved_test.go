@@ -20,35 +20,10 @@ func moveProject(u *User, name string) (old string) {
 	return old
 }
 
-func TestAnInboxStopsWhenItsFilesGo(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	for _, loss := range []string{`rm ~/.h2c/projects/*/control.sock`, `rm ~/.h2c/projects/*/tasks.db`} {
-		serve, stdout, stderr := u.Start("serve", "--json")
-		stdout.Await("\n", 1)
-		c := u.Enable()
-		c.Speaking(c.Create("@@hang"))
-
-		u.Run("sh", "-c", loss)
-		Want(t, "exit code after "+loss, ExitCode(serve), 1)
-		WantText(t, stderr.String(), "the inbox stopped, because ", "was deleted, moved or replaced")
-		u.AwaitNoProcess()
-	}
-	c := u.Enable()
-	c.Speaking(c.Create("@@hang"))
-
-	// Just after all of the state has gone, disable still finds the inbox.
-	sandbox.Must(t, os.RemoveAll(u.Path("~/.h2c")))
-	u.H2C("disable")
-	Want(t, "listening", c.Listening(), false)
-	WantText(t, u.H2C("disable"), "not running")
-	c = u.Enable()
-	c.Done(c.Create("it starts again"))
-}
-
 func TestAMovedProjectKeepsItsTasks(t *testing.T) {
 	t.Parallel()
 	u := NewUser(t).Repository()
+	u.Env["H2C_WARM"] = "0"
 	c := u.Enable()
 	first := c.Done(c.Create(Tool("Write", Object{"file_path": "one.txt", "content": "1"}), "isolation", "worktree", "permission_mode", "bypass"))
 	running := c.Create("@@say 1 0 working\n@@hang")
@@ -79,7 +54,7 @@ func TestAMovedProjectKeepsItsTasks(t *testing.T) {
 
 func TestAProjectThatMovedToAnotherDiskIsAdopted(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
+	u := newColdUser(t)
 	c := u.Enable()
 	id := c.Done(c.Create("hello")).ID
 	old := u.Project

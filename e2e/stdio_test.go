@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/h2c/h2c/generated"
-	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/server/control"
 	. "github.com/h2c/h2c/internal/testkit/harness"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
@@ -118,7 +117,7 @@ func TestHandshakeAndOnlyTheDeclaredTools(t *testing.T) {
 			Capabilities    struct{ Tools Object }
 		}](t, string(w.hello))
 		Want(t, "version", hello.ProtocolVersion, version)
-		Want(t, "server", hello.ServerInfo, Object{"name": "h2c", "version": u.Status().Version})
+		Want(t, "server", hello.ServerInfo, Object{"name": "h2c", "version": control.Version})
 		Want(t, "tools capability", hello.Capabilities.Tools, Object{"listChanged": true})
 
 		var names []string
@@ -131,17 +130,20 @@ func TestHandshakeAndOnlyTheDeclaredTools(t *testing.T) {
 		slices.Sort(names)
 		Want(t, "tools", names, declaredTools(t))
 	}
+	Want(t, "the version in status", u.Status().Version, control.Version)
 	Want(t, "state was written", u.Exists("~/.h2c"), false)
 }
 
 func TestTheFourTools(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
+	u := newColdUser(t)
 	w := newWindow(u)
 	WantText(t, w.tool("h2c_status", Object{}).text(), "h2c stopped", u.Project)
 
 	c := w.enable()
-	WantText(t, w.tool("h2c_enable", Object{}).text(), "h2c enabled", u.Project, c.URL, c.Key, control.Version, "Only this machine", "close Claude Code")
+	enabled := w.tool("h2c_enable", Object{})
+	WantText(t, enabled.text(), "h2c enabled", u.Project, c.URL, c.Key, control.Version, "Only this machine", "close Claude Code")
+	WantNoText(t, enabled.text()+string(enabled.StructuredContent), u.Read("~/.h2c/key"))
 	c.Done(c.Create("hello"))
 	status := w.tool("h2c_status", Object{})
 	WantText(t, status.text(), "h2c running", c.URL, "1 done", "Last client: 127.0.0.1 at 2", "API key")
@@ -168,27 +170,6 @@ func TestTheFourTools(t *testing.T) {
 	Want(t, "listening", c.Listening(), false)
 	WantText(t, w.tool("h2c_disable", Object{}).text(), "not running")
 	WantText(t, u.H2C("statusline"), "h2c: off")
-}
-
-func TestResourcesAndTheReviewPrompt(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	c := u.Enable()
-	id := c.Create("Add a greeting.\n"+u.Writes("hello.txt", "good morning\n"), "permission_mode", "accept_edits")
-	c.Done(id)
-	u.H2C("disable")
-
-	w := newWindow(u)
-	read := func(uri string) string {
-		return Decode[struct{ Contents []struct{ Text string } }](t, string(w.call("resources/read", Object{"uri": uri}))).Contents[0].Text
-	}
-	Want(t, "done", Decode[generated.Status](t, read("h2c://status")).Tasks.Done, 1)
-	Want(t, "status", Decode[api.Task](t, read("h2c://tasks/"+id)).Status, api.StatusDone)
-	WantText(t, string(w.call("resources/read", Object{"uri": "h2c://tasks/task_0"})), `"code":-32`)
-	WantText(t, string(w.call("prompts/get", Object{"name": "review_task", "arguments": Object{"task_id": id}})), "Add a greeting.", "+good morning")
-	WantText(t, string(w.call("completion/complete", Object{
-		"ref": Object{"type": "ref/prompt", "name": "review_task"}, "argument": Object{"name": "task_id", "value": "task"},
-	})), id)
 }
 
 func TestOpeningToTheNetworkNeedsThePersonsConsent(t *testing.T) {

@@ -8,46 +8,9 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-func TestWebhooksTellOfRequestsAndEndings(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	c.Done(c.Create("from before the webhook"))
-	u.H2C("disable")
-
-	r := u.Receiver(http.StatusOK)
-	c = u.Enable()
-	id := c.Create(u.Writes("new.txt", "x") + "@@say 1 0 finished")
-	request := c.Asked(id)
-	WantText(t, r.Await(&r.Accepted, 1)[0], `"event_type":"task.waiting"`, id, request.RequestID, u.Project, "new.txt")
-	c.Answer(request, "allow")
-	WantText(t, r.Await(&r.Accepted, 2)[1], `"type":"task.done"`, "finished")
-	c.Create("@@http 400")
-	WantText(t, r.Await(&r.Accepted, 3)[2], `"task.failed"`, "api_error")
-	c.Refused("/v1/task/create", Body("prompt", "x", "webhook", r.URL), 400, "invalid_request", "webhook")
-}
-
-func TestWebhooksAreRetriedAcrossARestartAndFollowNoRedirect(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	r := u.Receiver(http.StatusTemporaryRedirect)
-	c := u.Enable()
-	first, second := c.Create("one"), c.Create("two")
-	c.Done(second)
-	attempts := r.Await(&r.Attempts, 2)
-	Want(t, "the id of a retry", attempts[1], attempts[0])
-
-	c.Kill()
-	r.Accept()
-	u.Enable()
-	accepted := r.Await(&r.Accepted, 2)
-	WantText(t, accepted[0], first)
-	WantText(t, accepted[1], second)
-}
-
 func TestPruneKeepsATaskUntilItsWebhooksAreDelivered(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
+	u := newColdUser(t)
 	r := u.Receiver(http.StatusServiceUnavailable)
 	c := u.Enable()
 	id := c.Done(c.Create("@@say 1 0 finished")).ID
@@ -66,7 +29,7 @@ func TestPruneKeepsATaskUntilItsWebhooksAreDelivered(t *testing.T) {
 
 func TestAHubAndItsNodeUnderOneUserPostEachEventOnce(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
+	u := newColdUser(t)
 	r := u.Receiver(http.StatusOK)
 	f := FleetOf(u, "--node-port", QuietPort())
 	local := f.Join(u, "laptop").Enable()

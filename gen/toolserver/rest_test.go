@@ -75,6 +75,7 @@ func exchange(t *testing.T, url, request, body string, headers ...string) string
 }
 
 func TestREST(t *testing.T) {
+	t.Parallel()
 	url := listen(t, newServer(toolserver.Options{Authorize: anyoneKnown}).RESTHandler()).URL
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"tags":["é"]}`)
 	const invalid = `400 {"error":"invalid_request","message":"`

@@ -243,6 +243,7 @@ func TestOnlyWhatComesBeforeAReplyIsFlushed(t *testing.T) {
 }
 
 func TestMCPOverHTTPKeepsTheLimits(t *testing.T) {
+	t.Parallel()
 	server := newServer(toolserver.Options{})
 	for _, handler := range []http.Handler{server.StreamableHandler(), server.SSEHandler()} {
 		url := listen(t, handler).URL

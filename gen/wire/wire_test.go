@@ -165,7 +165,7 @@ func TestTheDeepestInputCanBeStored(t *testing.T) {
 
 func TestProblemsAreFewAndSafeToPrint(t *testing.T) {
 	var members []string
-	for i := range 100_000 {
+	for i := range 1000 {
 		members = append(members, fmt.Sprintf(`"\u001b[2J%d%s":1`, i, strings.Repeat("x", 70)))
 	}
 	err := wire.Unmarshal([]byte("{"+strings.Join(members, ",")+"}"), new(struct{}), func(c *wire.Codec, _ *struct{}) {

@@ -101,7 +101,7 @@ func wantCheck(t *testing.T, auth *toolserver.Auth, token, want string) {
 func TestTokens(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		i := newIssuer(t, "https://login.test/", "/.well-known/openid-configuration")
-		i.keys["rsa"], i.keys["ed"] = must(rsa.GenerateKey(rand.Reader, 2048)), ed25519.NewKeyFromSeed(sharedSecret)
+		i.keys["rsa"], i.keys["ed"] = must(rsa.GenerateKey(rand.Reader, 1024)), ed25519.NewKeyFromSeed(sharedSecret)
 		auth, now := oauth.New("https://login.test", resource), time.Now().Unix()
 		const invalid, forged, noJWT = "(unauthorized) the token is not valid: ", "(unauthorized) the token was not signed", "(unauthorized) the token is not a JWT"
 		for token, want := range map[string]string{

@@ -114,7 +114,9 @@ func TestEventsAndDetailsAreChosenForEachWebhook(t *testing.T) {
 
 func TestATrialSaysWhatEachAnsweredAndNoToken(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/ok" {
+		if r.URL.Path == "/moved" {
+			http.Redirect(w, r, "/ok", http.StatusTemporaryRedirect)
+		} else if r.URL.Path != "/ok" {
 			_, password, _ := r.BasicAuth()
 			http.Error(w, "no chat at "+r.RequestURI+" for "+password, http.StatusNotFound)
 		}
@@ -125,10 +127,14 @@ func TestATrialSaysWhatEachAnsweredAndNoToken(t *testing.T) {
 		{URL: server.URL + "/ok", Format: config.Slack},
 		{URL: "http://:tk_SECRET1@" + host + "/bot12:SECRET2/send?auth=SECRET3", Format: config.Telegram},
 		{URL: "http://127.0.0.1:1/SECRET4", Secret: "s"},
+		{URL: server.URL + "/moved", Secret: "s"},
 	}})
 	sandbox.Must(t, err)
 	if trials[0] != (Trial{host, config.Slack, true, "200 OK"}) || trials[1].Delivered || trials[2].Delivered ||
 		!strings.HasPrefix(trials[1].Answer, "404 Not Found: no chat at") || strings.Contains(fmt.Sprint(trials), "SECRET") {
 		t.Errorf("got %+v", trials)
+	}
+	if trials[3].Answer != "307 Temporary Redirect" {
+		t.Errorf("a redirect gave %+v", trials[3])
 	}
 }

@@ -23,7 +23,7 @@ var OpenAPI = sync.OnceValue(func() *openAPIDocument {
 	text, _ := os.ReadFile(OpenAPIFile)
 	parsed, _ := jsonschema.UnmarshalJSON(strings.NewReader(string(text)))
 	d := &openAPIDocument{root: parsed, compiler: jsonschema.NewCompiler()}
-	_ = d.compiler.AddResource("openapi.json", parsed)
+	_ = d.compiler.AddResource("file:///openapi.json", parsed)
 	return d
 })
 
@@ -44,7 +44,7 @@ func (d *openAPIDocument) has(keys ...string) bool {
 }
 
 func (d *openAPIDocument) Schema(keys ...string) (*jsonschema.Schema, error) {
-	pointer := "openapi.json#/" + strings.NewReplacer("/", "~1", " ", "/").Replace(strings.Join(keys, " "))
+	pointer := "file:///openapi.json#/" + strings.NewReplacer("/", "~1", " ", "/").Replace(strings.Join(keys, " "))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.compiler.Compile(pointer)

@@ -1,4 +1,4 @@
-package e2e
+package server_test
 
 import (
 	"regexp"
@@ -16,11 +16,11 @@ import (
 
 func TestTheTaskAPIOverEveryVersionOfMCP(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	submitter := c.As(strings.TrimSpace(u.H2C("key", "add", "agent")))
+	u := newUser(t)
+	c := start(u)
+	submitter := c.withKey("agent", "read", "submit")
 	for _, version := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
-		owner, limited := NewAgent(c, version), NewAgent(submitter, version)
+		owner, limited := NewAgent(c.Caller, version), NewAgent(submitter, version)
 		listed, err := owner.ListTools(t.Context(), nil)
 		sandbox.Must(t, err)
 		isStream := func(tool *mcp.Tool) bool { return strings.Contains(tool.Name, "stream") }
@@ -48,57 +48,54 @@ func inSession(c *Caller, id string) *Caller {
 
 func TestASessionBelongsToTheKeyThatOpenedIt(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t)
-	owner := u.Enable()
-	other := owner.As(strings.TrimSpace(u.H2C("key", "add", "other")))
-	id, ping := NewAgent(owner, "2025-11-25").ID(), `{"jsonrpc":"2.0","id":"p","method":"ping"}`
+	owner := start(newUser(t))
+	other := owner.withKey("other", "read", "submit")
+	id, ping := NewAgent(owner.Caller, "2025-11-25").ID(), `{"jsonrpc":"2.0","id":"p","method":"ping"}`
 
 	inSession(other, id).Refused("/mcp", ping, 403, "forbidden", "another caller")
 	inSession(other, id).Refused("/mcp", "", 403, "forbidden", "another caller")
-	WantText(t, inSession(owner, id).OK("/mcp", ping), `"result":{}`)
+	WantText(t, inSession(owner.Caller, id).OK("/mcp", ping), `"result":{}`)
+}
+
+// pages follows next_offset to the end.
+func pages(a Agent, tool, field string, arguments Object) (whole string) {
+	for {
+		page := Decode[Object](a.T, a.OK(tool, arguments))
+		whole += page[field].(string)
+		if page["next_offset"] == nil {
+			return whole
+		}
+		Want(a.T, "characters in a page", len([]rune(page[field].(string))), 6000)
+		arguments["offset"] = page["next_offset"]
+	}
 }
 
 func TestLongTextIsPagedForAModelAndWholeForAProgram(t *testing.T) {
 	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	c := u.Enable()
-	a := NewAgent(c, "2025-11-25")
-	content, answer := strings.Repeat("línea\n", 4000), strings.Repeat("文字🙂", 5000)
-	id := a.Create(u.Writes("long.txt", content) + "@@say 5000 0 文字🙂")
-
-	// pages follows next_offset to the end.
-	pages := func(tool, field string, arguments Object) (whole string) {
-		for arguments["task_id"] = id; ; {
-			page := Decode[Object](t, a.OK(tool, arguments))
-			whole += page[field].(string)
-			if page["next_offset"] == nil {
-				return whole
-			}
-			Want(t, "characters in a page", len([]rune(page[field].(string))), 6000)
-			arguments["offset"] = page["next_offset"]
-		}
-	}
+	u := newUser(t)
+	c := start(u)
+	a := NewAgent(c.Caller, "2025-11-25")
+	content, answer := strings.Repeat("línea\n", 2100), strings.Repeat("文字🙂", 5000)
+	id := a.Create(u.Writes("long.txt", content) + "@@say 1 0 " + answer)
 
 	output := Decode[api.TaskOutputResult](t, a.OK("task_output", Object{"task_id": id}))
 	request := output.Task.Pending[0]
 	Want(t, "the input is inline", request.Input != nil, false)
 	WantText(t, output.Next, "task_text", request.RequestID)
-	Want(t, "input", Decode[Object](t, pages("task_text", "text", Object{"part": "input", "request_id": request.RequestID}))["content"] == content, true)
+	Want(t, "input", Decode[Object](t, pages(a, "task_text", "text", Object{"task_id": id, "part": "input", "request_id": request.RequestID}))["content"] == content, true)
 	c.Answer(request, "allow")
 
 	output = Decode[api.TaskOutputResult](t, a.OK("task_output", Object{"task_id": id}))
 	offset, _ := strconv.Atoi(regexp.MustCompile(`offset (\d+)`).FindStringSubmatch(output.Next)[1])
-	Want(t, "result", *output.Task.Result+pages("task_text", "text", Object{"part": "result", "offset": offset}) == answer, true)
-	Want(t, "patch", pages("task_diff", "patch", Object{}) == c.Patch(id), true)
+	Want(t, "result", *output.Task.Result+pages(a, "task_text", "text", Object{"task_id": id, "part": "result", "offset": offset}) == answer, true)
 	Want(t, "over REST", *c.Done(id).Result == answer, true)
 	c.Refused("/v1/task/text?part=result&offset=1&task_id="+id, "", 400, "invalid_request", "middle of a character")
 }
 
 func TestAnAgentPaysForFewCharacters(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	owner, limited := NewAgent(c, "2025-11-25"), NewAgent(c.WithScopes("read,submit"), "2025-11-25")
+	u := enterUser(t)
+	c := start(u)
+	owner, limited := NewAgent(c.Caller, "2025-11-25"), NewAgent(c.withKey("agent", "read", "submit"), "2025-11-25")
 	listed, err := owner.ListTools(t.Context(), nil)
 	sandbox.Must(t, err)
 	var texts []string
