@@ -38,7 +38,7 @@ const handWritten = `package handlers
 import (
 	"context"
 
-	"example.com/user/generated"
+	"example.com/shop/generated"
 	"github.com/h2c/h2c/gen/toolserver"
 )
 
@@ -64,18 +64,16 @@ func TestAnImportedAPIIsAServerWithNoGoWritten(t *testing.T) {
 	}))
 	defer api.Close()
 	source := importCase(t, "shop.yaml")
-	enterModule(t)
-	gen(t, succeeded, "import", source)
-	gen(t, succeeded, "init")
-	write(t, "handlers/mine.go", handWritten)
-	if said := gen(t, succeeded); said != "" {
-		t.Errorf("with a method replaced, gen says:\n%s", said)
-	}
-	goCommand(t, "test", "./...")
-	t.Setenv("API_URL", api.URL+"/base/")
-	t.Setenv("API_TOKEN", "s3/cret")
-	t.Setenv("API_APP", "an-app")
-	call := startServer(t)
+	module := compile(t, "shop", func(t *testing.T) {
+		gen(t, succeeded, "import", source)
+		gen(t, succeeded, "init")
+		write(t, "handlers/mine.go", handWritten)
+		if said := gen(t, succeeded); said != "" {
+			t.Errorf("with a method replaced, gen says:\n%s", said)
+		}
+	})
+	module.wantPassingTests("generated")
+	call := module.connect("API_URL="+api.URL+"/base/", "API_TOKEN=s3/cret", "API_APP=an-app")
 	const key = "api_key=[token]"
 	for _, c := range [][3]string{
 		{"items_list_2", `{}`, "GET /base/items?" + key},

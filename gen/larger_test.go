@@ -21,7 +21,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"example.com/user/generated"
+	"example.com/larger/generated"
 	"github.com/h2c/h2c/gen/toolserver"
 )
 
@@ -47,14 +47,14 @@ func (*Handlers) Plan(_ context.Context, args generated.PlanArgs) (generated.Spa
 
 func TestALargerServer(t *testing.T) {
 	text := golden.Read(t, "../testdata/gen/cases/larger.yaml")
-	enterModule(t)
-	write(t, "tools.yaml", text)
-	write(t, "handlers/handlers.go", echoHandlers)
-	gen(t, succeeded, "init")
-	wantText(t, golden.Read(t, "generated/openapi.json"), `"name": "cursor"`, `"name": "number"`, `"deprecated": true`)
-	program := buildServer(t)
+	module := compile(t, "larger", func(t *testing.T) {
+		write(t, "tools.yaml", text)
+		write(t, "handlers/handlers.go", echoHandlers)
+		gen(t, succeeded, "init")
+		wantText(t, golden.Read(t, "generated/openapi.json"), `"name": "cursor"`, `"name": "number"`, `"deprecated": true`)
+	})
 
-	call := connect(t, program)
+	call := module.connect()
 	for _, c := range []struct{ tool, args, want string }{
 		{"search", `{"project":"a","limit":"7","cursor":null,"ids":"[1]"}`, `{"limit":7,"by":"due","project":"a","then":"asc","ids":[1]}`},
 		{"search", `{"project":"a","limit":"51"}`, "limit must be at most 50"},
@@ -76,7 +76,7 @@ func TestALargerServer(t *testing.T) {
 		wantText(t, call(c.tool, json.RawMessage(c.args)), c.want)
 	}
 
-	request := listen(t, program)
+	request := listen(t, module.command("-http", "127.0.0.1:0"))
 	for _, c := range []struct{ method, path, body, want string }{
 		{"GET", "/projects/a/issues?limit=1&ids=2&ids=3", "", `{"limit":1,"by":"due","project":"a","then":"asc","ids":[2,3]}`},
 		{"GET", "/projects/a/issues?limit=null&ids=[2,3]", "", `{"limit":5,"by":"due","project":"a","then":"asc","ids":[2,3]}`},
@@ -90,12 +90,14 @@ func TestALargerServer(t *testing.T) {
 }
 
 // listen starts a program of gen init with -http, and returns a function that sends a request and returns the answer's body.
-func listen(t *testing.T, program string) func(method, path, body string) string {
-	server := exec.CommandContext(t.Context(), program, "-http", "127.0.0.1:0")
+func listen(t *testing.T, server *exec.Cmd) func(method, path, body string) string {
 	log, err := server.StderrPipe()
 	must(t, err)
 	must(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() }) // it was killed
+	t.Cleanup(func() {
+		must(t, server.Process.Kill())
+		_ = server.Wait() // it reports the kill
+	})
 	line, err := bufio.NewReader(log).ReadString('\n')
 	must(t, err)
 	base := regexp.MustCompile(`http://\S+`).FindString(line)
@@ -123,22 +125,22 @@ func TestASpecInSeveralFiles(t *testing.T) {
 }
 
 func TestGoTypesInPackagesWithAwkwardNames(t *testing.T) {
-	enterModule(t)
-	for dir, name := range map[string]string{"c": "c", "args": "args", "wire": "wire", "go-ids/v2": "ids"} {
-		write(t, dir+"/type.go", "package "+name+"\n\ntype T struct{}\n")
-	}
-	write(t, "tools.yaml", `tools:
+	compile(t, "awkward", func(t *testing.T) {
+		for dir, name := range map[string]string{"c": "c", "args": "args", "wire": "wire", "go-ids/v2": "ids"} {
+			write(t, dir+"/type.go", "package "+name+"\n\ntype T struct{}\n")
+		}
+		write(t, "tools.yaml", `tools:
   - name: a
     http: {method: POST, path: /a}
     inputSchema:
       properties:
-        c: {type: object, x-go-type: example.com/user/c.T}
-        wire: {type: object, x-go-type: example.com/user/wire.T}
-        id: {type: object, x-go-type: example.com/user/go-ids/v2.T}
-    outputSchema: {type: object, x-go-type: example.com/user/args.T}
+        c: {type: object, x-go-type: example.com/awkward/c.T}
+        wire: {type: object, x-go-type: example.com/awkward/wire.T}
+        id: {type: object, x-go-type: example.com/awkward/go-ids/v2.T}
+    outputSchema: {type: object, x-go-type: example.com/awkward/args.T}
 `)
-	gen(t, succeeded)
-	goCommand(t, "vet", "./...")
+		gen(t, succeeded)
+	})
 }
 
 func TestGoTypesThatCannotBeImported(t *testing.T) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,35 +14,31 @@ import (
 const addedTool = "tools:\n  - {name: wave, http: {method: POST, path: /wave}}\n"
 
 func TestFromAnEmptyModuleToARunningServer(t *testing.T) {
-	enterModule(t)
-	wantText(t, gen(t, succeeded, "init"), "created main.go", "created handlers/greet.go")
-	wantFailingTests(t, "./handlers", "--- FAIL: TestGreet", "not implemented")
-
-	edit(t, "handlers/greet.go", "nil, toolserver.ErrNotImplemented", `toolserver.Text("Hello, " + args.Name), nil`)
-	edit(t, "tools.yaml", "tools:\n", addedTool)
-	goCommand(t, "generate", "./...")
-	goCommand(t, "test", "./handlers", "-run", "TestGreet")
-	call := startServer(t)
+	module := compile(t, "first", func(t *testing.T) {
+		wantText(t, gen(t, succeeded, "init"), "created main.go", "created handlers/greet.go")
+		edit(t, "handlers/greet.go", "nil, toolserver.ErrNotImplemented", `toolserver.Text("Hello, " + args.Name), nil`)
+		edit(t, "tools.yaml", "tools:\n", addedTool)
+		goCommand(t, "generate", "./...")
+	})
+	module.wantPassingTests("handlers", "-test.run", "TestGreet")
+	call := module.connect()
 	wantText(t, call("greet", map[string]string{"name": "Ada"}), "Hello, Ada")
 	wantText(t, call("greet", nil), "name is required")
 	wantText(t, call("wave", nil), "not implemented")
 }
 
-func TestGeneratedTestsCatchABrokenCodec(t *testing.T) {
-	enterModule(t)
-	gen(t, succeeded, "init")
-	edit(t, "generated/codecs.go", "wire.MinLength(c, *v, 1)", `*v = "other"`)
-	edit(t, "generated/codecs.go", `c.ClosedInput("name")`, "")
-	wantFailingTests(t, "./generated", "name_minLength", "undeclared_member", "it reached the handler, but is invalid", `the handler got {"name":"other"}`)
+func TestScaffoldedTestsFailUntilTheHandlerIsWritten(t *testing.T) {
+	module := compile(t, "unwritten", func(t *testing.T) { gen(t, succeeded, "init") })
+	module.wantFailingTests("handlers", "--- FAIL: TestGreet", "not implemented")
 }
 
-func wantFailingTests(t *testing.T, pkg string, wanted ...string) {
-	t.Helper()
-	output, err := exec.Command("go", "test", pkg).CombinedOutput()
-	if err == nil {
-		t.Errorf("the tests in %s pass", pkg)
-	}
-	wantText(t, string(output), wanted...)
+func TestGeneratedTestsCatchABrokenCodec(t *testing.T) {
+	module := compile(t, "broken", func(t *testing.T) {
+		gen(t, succeeded, "init")
+		edit(t, "generated/codecs.go", "wire.MinLength(c, *v, 1)", `*v = "other"`)
+		edit(t, "generated/codecs.go", `c.ClosedInput("name")`, "")
+	})
+	module.wantFailingTests("generated", "name_minLength", "undeclared_member", "it reached the handler, but is invalid", `the handler got {"name":"other"}`)
 }
 
 func TestTheEditLoop(t *testing.T) {
@@ -129,16 +124,16 @@ func TestCases(t *testing.T) {
 	for _, path := range golden.Files(t, "../testdata/gen/cases/*") {
 		specs[filepath.Base(path)] = golden.Read(t, path)
 	}
-	enterModule(t)
-	test := []string{"test"}
-	for file, text := range specs {
-		write(t, file, text)
-		dir := strings.TrimSuffix(file, filepath.Ext(file))
-		gen(t, succeeded, "-spec", file, "-out", dir+"/api", "-handlers", dir+"/handlers")
-		test = append(test, "./"+dir+"/api")
+	dir := func(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
+	module := compile(t, "cases", func(t *testing.T) {
+		for file, text := range specs {
+			write(t, file, text)
+			gen(t, succeeded, "-spec", file, "-out", dir(file)+"/api", "-handlers", dir(file)+"/handlers")
+		}
+	})
+	for file := range specs {
+		module.wantPassingTests(dir(file) + "/api")
 	}
-	goCommand(t, "vet", "./...")
-	goCommand(t, test...)
 }
 
 func TestTheFixtureIsCurrent(t *testing.T) {

@@ -1,27 +1,24 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/gofrs/flock"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/mod/modfile"
 
 	"github.com/h2c/h2c/gen/internal/golden"
-	"github.com/h2c/h2c/gen/toolserver"
 )
 
 func TestMain(m *testing.M) {
-	collectSeldom()
+	debug.SetGCPercent(400) // as gen does, once its heap is large
+	os.Setenv("GOWORK", "off")
+	os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-gcflags=example.com/...=-N -l -dwarf=false'") // the code hardly runs, so it compiles sooner unoptimised
+	os.Setenv("GOGC", "400")
 	m.Run()
 }
 
@@ -32,47 +29,32 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// enterModule moves the test into a new module that reaches this one through a replace,
+// moduleFiles returns the go.mod and go.sum of a module that reaches this one through a replace,
 // as a user's does. It starts with this one's requirements, so nothing has to be resolved.
-func enterModule(t testing.TB) {
+func moduleFiles(t testing.TB, path string) map[string]string {
 	root, err := filepath.Abs("..")
 	must(t, err)
 	mod, err := modfile.Parse("go.mod", []byte(golden.Read(t, "../go.mod")), nil)
 	must(t, err)
-	sums, self := golden.Read(t, "../go.sum"), mod.Module.Mod.Path
-	must(t, mod.AddModuleStmt("example.com/user"))
+	self := mod.Module.Mod.Path
+	must(t, mod.AddModuleStmt(path))
 	must(t, mod.AddRequire(self, "v0.0.0"))
 	must(t, mod.AddReplace(self, "", root, ""))
-	must(t, mod.AddTool("example.com/user")) // for buildServer
+	must(t, mod.AddTool(path)) // for compile
 	text, err := mod.Format()
 	must(t, err)
-	t.Chdir(moduleDir(t, root))
-	t.Setenv("GOWORK", "off")
-	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" '-gcflags=example.com/user/...=-N -l -dwarf=false'") // the code hardly runs, so it compiles sooner unoptimised
-	t.Setenv("GOGC", "400")
-	write(t, "go.mod", string(text))
-	write(t, "go.sum", sums)
+	return map[string]string{"go.mod": string(text), "go.sum": golden.Read(t, "../go.sum")}
 }
 
-var buildCache = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOCACHE").Output() })
+// enterModule moves the test into a new module, example.com/user.
+func enterModule(t testing.TB) { enterModuleNamed(t, "example.com/user") }
 
-// moduleDir is an empty directory with the same path in each run, since Go's build cache knows packages by their path.
-// It is inside that cache, which stays where it is when TMPDIR changes.
-func moduleDir(t testing.TB, root string) string {
-	cache, err := buildCache()
-	must(t, err)
-	dir := filepath.Join(strings.TrimSpace(string(cache)), "h2c-gen-tests", fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(root+t.Name()))))
-	must(t, os.MkdirAll(filepath.Dir(dir), 0o777))
-	lock := flock.New(dir + ".lock")
-	locked, err := lock.TryLock()
-	must(t, err)
-	if !locked {
-		return t.TempDir() // another run is using it
+func enterModuleNamed(t testing.TB, path string) {
+	files := moduleFiles(t, path)
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		write(t, name, text)
 	}
-	t.Cleanup(func() { must(t, errors.Join(os.RemoveAll(dir), lock.Unlock())) })
-	must(t, os.RemoveAll(dir)) // what a killed run left
-	must(t, os.Mkdir(dir, 0o700))
-	return dir
 }
 
 func write(t testing.TB, path, content string) {
@@ -133,25 +115,4 @@ func snapshot(t *testing.T) map[string]string {
 		return nil
 	}))
 	return files
-}
-
-// startServer builds the module's program and connects to it.
-func startServer(t *testing.T) func(tool string, args any) string { return connect(t, buildServer(t)) }
-
-// buildServer builds the module's program as a tool, since Go's build cache keeps those linked.
-func buildServer(t *testing.T) (program string) {
-	return strings.TrimSpace(goCommand(t, "tool", "-n", "example.com/user"))
-}
-
-// connect starts a program on stdio, and returns a function that calls a tool and returns its text.
-func connect(t *testing.T, program string) func(tool string, args any) string {
-	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
-	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command(program)}, nil)
-	must(t, err)
-	t.Cleanup(func() { must(t, session.Close()) })
-	return func(tool string, args any) string {
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
-		must(t, err)
-		return toolserver.Content(result.Content).String()
-	}
 }

@@ -145,11 +145,12 @@ func TestAgainstAnIndependentValidator(t *testing.T) {
 		schema := object{"type": "object", "properties": object{"a": d.schema(3)}, "$defs": object{"shared": shared}}
 		list = append(list, object{"name": fmt.Sprint("t", i), "inputSchema": schema})
 	}
-	enterModule(t)
-	write(t, "tools.yaml", string(encode(t, object{"tools": list})))
-	gen(t, succeeded, "init")
-	goCommand(t, "test", "./generated") // shows that accepted values also arrive whole
-	call := startServer(t)
+	module := compile(t, "random", func(t *testing.T) {
+		write(t, "tools.yaml", string(encode(t, object{"tools": list})))
+		gen(t, succeeded, "init")
+	})
+	module.wantPassingTests("generated") // shows that accepted values also arrive whole
+	call := module.connect()
 	verdicts := map[bool]int{}
 	for _, tool := range list {
 		isValid := validator(t, encode(t, tool["inputSchema"]))

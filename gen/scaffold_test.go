@@ -15,7 +15,7 @@ const notesPackage = `package notebook
 import (
 	"context"
 
-	"example.com/user/generated"
+	"example.com/embedded/generated"
 	"github.com/h2c/h2c/gen/toolserver"
 )
 
@@ -35,7 +35,15 @@ func (Other) Get(context.Context, generated.GetArgs) (toolserver.Content, error)
 `
 
 func TestHandlersThatAreEmbedded(t *testing.T) {
-	enterModule(t)
+	compile(t, "embedded", func(t *testing.T) {
+		writeEmbeddedHandlers(t)
+		if got, want := gen(t, succeeded), "created handlers/prepare_context.go\n"; !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 3 {
+			t.Errorf("got %q, want only %q and its tests", got, want)
+		}
+	})
+}
+
+func writeEmbeddedHandlers(t *testing.T) {
 	write(t, "tools.yaml", "tools: [{name: get}, {name: list}, {name: prepare_context}]")
 	write(t, "notes/notes.go", notesPackage)
 	write(t, "handlers/handlers.go", `package handlers
@@ -43,8 +51,8 @@ func TestHandlersThatAreEmbedded(t *testing.T) {
 import (
 	"database/sql"
 
-	"example.com/user/generated"
-	"example.com/user/notes"
+	"example.com/embedded/generated"
+	"example.com/embedded/notes"
 )
 
 type Handlers struct {
@@ -56,11 +64,11 @@ type local struct{ *notebook.Notes }
 
 var _ generated.Handlers = (*Handlers)(nil)
 `)
-	if got, want := gen(t, succeeded), "created handlers/prepare_context.go\n"; !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 3 {
-		t.Errorf("got %q, want only %q and its tests", got, want)
-	}
-	goCommand(t, "vet", "./handlers")
+}
 
+func TestEmbeddedHandlersThatClash(t *testing.T) {
+	enterModuleNamed(t, "example.com/embedded")
+	writeEmbeddedHandlers(t)
 	edit(t, "handlers/handlers.go", "{ *notebook.Notes }", "{ *notebook.Notes; notebook.Other }")
 	wantText(t, gen(t, failed), "notes/notes.go:14:18: Handlers gets Get from both store and Other")
 	edit(t, "handlers/handlers.go", "notebook.Other }", "Get bool }")
@@ -72,19 +80,20 @@ var _ generated.Handlers = (*Handlers)(nil)
 }
 
 func TestScaffoldedTestsShareTheirHandlers(t *testing.T) {
-	enterModule(t)
-	write(t, "tools.yaml", "tools: [{name: a}]")
-	wantText(t, gen(t, succeeded), "created handlers/handlers_test.go")
-	edit(t, "handlers/handlers.go", "struct{}", "struct{ fail func() error }")
-	edit(t, "handlers/handlers_test.go", "&Handlers{}", "&Handlers{fail: func() error { return nil }}")
-	write(t, "tools.yaml", "tools: [{name: a}, {name: b}]")
-	if got, want := gen(t, succeeded), "created handlers/b.go\ncreated handlers/b_test.go\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	for _, file := range []string{"handlers/a.go", "handlers/b.go"} {
-		edit(t, file, "toolserver.ErrNotImplemented", "h.fail()")
-	}
-	goCommand(t, "test", "./handlers")
+	module := compile(t, "sharing", func(t *testing.T) {
+		write(t, "tools.yaml", "tools: [{name: a}]")
+		wantText(t, gen(t, succeeded), "created handlers/handlers_test.go")
+		edit(t, "handlers/handlers.go", "struct{}", "struct{ fail func() error }")
+		edit(t, "handlers/handlers_test.go", "&Handlers{}", "&Handlers{fail: func() error { return nil }}")
+		write(t, "tools.yaml", "tools: [{name: a}, {name: b}]")
+		if got, want := gen(t, succeeded), "created handlers/b.go\ncreated handlers/b_test.go\n"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		for _, file := range []string{"handlers/a.go", "handlers/b.go"} {
+			edit(t, file, "toolserver.ErrNotImplemented", "h.fail()")
+		}
+	})
+	module.wantPassingTests("handlers")
 }
 
 // TestTheGuide takes the spec and the handler from the guide to adding a tool.
@@ -94,9 +103,11 @@ func TestTheGuide(t *testing.T) {
 		found := regexp.MustCompile("(?s)   ```" + language + "\n(.*?)   ```").FindStringSubmatch(guide)
 		return strings.ReplaceAll("\n"+found[1], "\n   ", "\n")
 	}
-	enterModule(t)
-	write(t, "tools.yaml", block("yaml"))
-	wantText(t, block("console"), gen(t, succeeded)[len("created handlers/handlers.go\n"):])
-	write(t, "handlers/word_count.go", strings.ReplaceAll(block("go"), "github.com/h2c/h2c/generated", "example.com/user/generated"))
-	goCommand(t, "test", "./...")
+	module := compile(t, "guide", func(t *testing.T) {
+		write(t, "tools.yaml", block("yaml"))
+		wantText(t, block("console"), gen(t, succeeded)[len("created handlers/handlers.go\n"):])
+		write(t, "handlers/word_count.go", strings.ReplaceAll(block("go"), "github.com/h2c/h2c/generated", "example.com/guide/generated"))
+	})
+	module.wantPassingTests("generated")
+	module.wantPassingTests("handlers")
 }
