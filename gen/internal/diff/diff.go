@@ -24,7 +24,7 @@ func Compare(before, after *Source) Findings {
 	was, is := before.spec, after.spec
 	section := func(name string) *place { return new(place).field(name).on(is.Node.Get(name)) }
 	d.compareFields(section("server"), serverFields(was), serverFields(is))
-	d.compareFeatures(section("server"), serverFeatures(was), serverFeatures(is))
+	d.compareFeature(section("server"), "mending arguments (forgiving)", was.Server.Forgiving, is.Server.Forgiving)
 	d.compareErrors(section("errors"), was, is)
 	d.compareTools(section("tools"), was.Tools, is.Tools)
 	d.findUnlistable(section("tools"), was.Tools, is.Tools)
@@ -59,13 +59,6 @@ func (d *differ) compareFields(p *place, before, after *doc.Node) {
 		return each(n.Entries(), func(m doc.Member) note { return note{Member: m} })
 	}
 	compareNotes(d.report, notes(before), notes(after), func(note) *place { return p })
-}
-
-func serverFeatures(s *spec.Spec) []string {
-	if !s.Server.Forgiving {
-		return nil
-	}
-	return []string{"mending arguments (forgiving)"}
 }
 
 func serverFields(s *spec.Spec) *doc.Node {

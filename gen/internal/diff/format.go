@@ -10,12 +10,9 @@ import (
 
 // Text returns a line for each finding, in the form that editors follow, and a summary.
 func (findings Findings) Text() string {
-	var b strings.Builder
-	for _, f := range findings {
-		b.WriteString(printable(fmt.Sprintf("%s:%d:%d: %s: %s: %s [%s]", f.File, f.Line, f.Column, f.Level, f.Path, f.Message, f.Rule)))
-		b.WriteByte('\n')
-	}
-	return b.String() + findings.summary()
+	return findings.lines(func(f Finding) string {
+		return fmt.Sprintf("%s:%d:%d: %s: %s: %s [%s]", f.File, f.Line, f.Column, f.Level, f.Path, f.Message, f.Rule)
+	})
 }
 
 // JSON returns the verdict and the findings as one object.
@@ -32,13 +29,14 @@ func (findings Findings) GitHub() string {
 	commands := map[Level]string{Breaking: "error", Look: "warning", Accepted: "notice", Compatible: "notice"}
 	message := strings.NewReplacer("%", "%25")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	var b strings.Builder
-	for _, f := range findings {
-		b.WriteString(printable(fmt.Sprintf("::%s file=%s,line=%d,col=%d,title=%s::%s",
-			commands[f.Level], property.Replace(f.File), f.Line, f.Column, f.Rule, message.Replace(f.Path+": "+f.Message))))
-		b.WriteByte('\n')
-	}
-	return b.String() + findings.summary()
+	return findings.lines(func(f Finding) string {
+		return fmt.Sprintf("::%s file=%s,line=%d,col=%d,title=%s::%s",
+			commands[f.Level], property.Replace(f.File), f.Line, f.Column, f.Rule, message.Replace(f.Path+": "+f.Message))
+	})
+}
+
+func (findings Findings) lines(line func(Finding) string) string {
+	return strings.Join(append(each(each(findings, line), printable), findings.summary()), "\n")
 }
 
 func (findings Findings) summary() string {
@@ -54,11 +52,7 @@ func (findings Findings) summary() string {
 
 // Printable escapes, as JSON does, whatever a terminal would obey or hide. It keeps line breaks.
 func Printable(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(each(strings.Split(text, "\n"), printable), "\n")
 }
 
 func printable(line string) string {

@@ -19,23 +19,12 @@ const (
 	upper end = -1
 )
 
-// limitKeywords returns the keywords that bound a type's size or value: the inclusive one first.
-func limitKeywords(kind doc.Kind, e end) []string {
-	prefix, exclusive := "min", "exclusiveMinimum"
-	if e == upper {
-		prefix, exclusive = "max", "exclusiveMaximum"
-	}
-	switch kind {
-	case doc.Number:
-		return []string{prefix + "imum", exclusive}
-	case doc.String:
-		return []string{prefix + "Length"}
-	case doc.Array:
-		return []string{prefix + "Items"}
-	case doc.Object:
-		return []string{prefix + "Properties"}
-	}
-	return nil
+// limitKeywords holds the keywords that bound a type's size or value: the inclusive one first.
+var limitKeywords = map[doc.Kind]map[end][]string{
+	doc.Number: {lower: {"minimum", "exclusiveMinimum"}, upper: {"maximum", "exclusiveMaximum"}},
+	doc.String: {lower: {"minLength"}, upper: {"maxLength"}},
+	doc.Array:  {lower: {"minItems"}, upper: {"maxItems"}},
+	doc.Object: {lower: {"minProperties"}, upper: {"maxProperties"}},
 }
 
 // A bound is one end of a range.
@@ -90,7 +79,7 @@ func (a *analysis) bound(v *variant, e end) bound {
 	if v.kind != doc.Number && e == lower {
 		tightest.value = new(big.Rat) // no size is negative
 	}
-	for i, keyword := range limitKeywords(v.kind, e) {
+	for i, keyword := range limitKeywords[v.kind][e] {
 		values := v.parts.plain(keyword)
 		if keyword == "maxItems" {
 			values = append(values, a.tupleLength(v)...)

@@ -27,13 +27,8 @@ func CompareLive(before, live *Source) (Findings, error) {
 
 // listed returns as much of a source as an MCP client sees.
 func (s *Source) listed() (*Source, error) {
-	resources, prompts := doc.List(), doc.List()
-	for _, r := range s.spec.Resources {
-		resources.Items = append(resources.Items, r.Descriptor())
-	}
-	for _, p := range s.spec.Prompts {
-		prompts.Items = append(prompts.Items, p.Descriptor())
-	}
+	resources := doc.List(each(s.spec.Resources, (*spec.Resource).Descriptor)...)
+	prompts := doc.List(each(s.spec.Prompts, (*spec.Prompt).Descriptor)...)
 	lookups, err := Load(s.file, doc.Map().Set("resources", resources).Set("prompts", prompts).JSON())
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (d *differ) compareTools(section *place, before, after []*spec.Tool) {
 
 func (d *differ) compareTool(p *place, before, after *spec.Tool) {
 	d.compareOperations(p, &before.Operation, &after.Operation)
-	d.compareFeatures(p, toolFeatures(before), toolFeatures(after))
+	d.compareTaskSupport(p, before.Execution.Get("taskSupport").Str(), after.Execution.Get("taskSupport").Str())
 	d.compareFields(p.field("execution"), otherExecution(before), otherExecution(after))
 	d.compareRoutes(p, before, after)
 	if hint(before, "readOnlyHint").IsTrue() && isDestructive(after) {
@@ -95,16 +95,10 @@ func (d *differ) findUnlistable(section *place, before, after []*spec.Tool) {
 	}
 }
 
-// toolFeatures returns the ways to call a tool, as MCP's execution.taskSupport gives them.
-func toolFeatures(t *spec.Tool) []string {
-	const direct, asTask = "calling it directly", "calling it as a task"
-	switch t.Execution.Get("taskSupport").Str() {
-	case "required":
-		return []string{asTask}
-	case "optional":
-		return []string{direct, asTask}
-	}
-	return []string{direct}
+// compareTaskSupport compares the ways to call a tool, as MCP's execution.taskSupport gives them.
+func (d *differ) compareTaskSupport(p *place, before, after string) {
+	d.compareFeature(p, "calling it directly", before != "required", after != "required")
+	d.compareFeature(p, "calling it as a task", before == "required" || before == "optional", after == "required" || after == "optional")
 }
 
 func otherExecution(t *spec.Tool) *doc.Node {
@@ -136,7 +130,7 @@ func (d *differ) compareResources(section *place, before, after []*spec.Resource
 
 func (d *differ) compareResource(p *place, before, after *spec.Resource) {
 	d.compareLookups(p, &before.Lookup, &after.Lookup)
-	d.compareFeatures(p, resourceFeatures(before), resourceFeatures(after))
+	d.compareFeature(p, "subscribing", before.Subscribe, after.Subscribe)
 	if was, is := before.Node.Get("mimeType"), after.Node.Get("mimeType"); before.MIMEType != after.MIMEType {
 		r := mimeTypeChanged
 		if before.MIMEType == "" {
@@ -144,13 +138,6 @@ func (d *differ) compareResource(p *place, before, after *spec.Resource) {
 		}
 		d.report(p.on(is), r, "mimeType was %s and is now %s", show(was), show(is))
 	}
-}
-
-func resourceFeatures(r *spec.Resource) []string {
-	if !r.Subscribe {
-		return nil
-	}
-	return []string{"subscribing"}
 }
 
 func (d *differ) comparePrompts(section *place, before, after []*spec.Prompt) {
@@ -174,8 +161,9 @@ func (d *differ) comparePrompt(p *place, before, after *spec.Prompt) {
 func (d *differ) compareLookups(p *place, before, after *spec.Lookup) {
 	d.compareOperations(p, &before.Operation, &after.Operation)
 	d.compareScopes(p.on(after.Node.Get("scope")), before.Scope, after.Scope)
-	completing := func(name string) string { return fmt.Sprintf("completing %q", name) }
-	d.compareFeatures(p.on(after.Node.Get("complete")), each(before.Complete, completing), each(after.Complete, completing))
+	for _, name := range slices.Concat(before.Complete, after.Complete) {
+		d.compareFeature(p.on(after.Node.Get("complete")), fmt.Sprintf("completing %q", name), slices.Contains(before.Complete, name), slices.Contains(after.Complete, name))
+	}
 }
 
 func (d *differ) compareOperations(p *place, before, after *spec.Operation) {
@@ -231,11 +219,10 @@ func (d *differ) compareScopes(p *place, before, after string) {
 	}
 }
 
-func (d *differ) compareFeatures(p *place, before, after []string) {
-	for _, feature := range missing(before, after, itself) {
+func (d *differ) compareFeature(p *place, feature string, was, is bool) {
+	if was && !is {
 		d.report(p, featureRemoved, "%s is no longer supported", feature)
-	}
-	for _, feature := range missing(after, before, itself) {
+	} else if is && !was {
 		d.report(p, featureAdded, "%s is now supported", feature)
 	}
 }

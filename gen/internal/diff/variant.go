@@ -148,7 +148,7 @@ func (a *analysis) variant(kind doc.Kind, parts conjunction) *variant {
 			return nil
 		}
 	}
-	for _, list := range append(everyValue(kind), parts.plain("enum")...) {
+	for _, list := range slices.Concat(everyValue[kind], parts.plain("enum")) {
 		listed := indexBy(filter(list.Items, func(value *doc.Node) bool { return value.Kind == kind }), canonical)
 		maps.DeleteFunc(listed, func(text string, value *doc.Node) bool {
 			return v.values != nil && v.values[text] == nil || isComparable(value) && !a.withinLimits(v, value)
@@ -161,15 +161,10 @@ func (a *analysis) variant(kind doc.Kind, parts conjunction) *variant {
 	return v
 }
 
-// everyValue returns the enum that a type amounts to, if it does.
-func everyValue(kind doc.Kind) []*doc.Node {
-	switch kind {
-	case doc.Null:
-		return []*doc.Node{doc.List(&doc.Node{Kind: doc.Null, Text: "null"})}
-	case doc.Bool:
-		return []*doc.Node{doc.List(doc.True(), doc.False())}
-	}
-	return nil
+// everyValue holds the enum that a type amounts to, if it does.
+var everyValue = map[doc.Kind][]*doc.Node{
+	doc.Null: {doc.List(&doc.Node{Kind: doc.Null, Text: "null"})},
+	doc.Bool: {doc.List(doc.True(), doc.False())},
 }
 
 // isComparable reports whether a value is a scalar that can be held against limits.

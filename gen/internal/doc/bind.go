@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Source, embedded in a struct, receives the node that the struct was bound from.
@@ -31,14 +32,10 @@ type holder interface{ hold(*Node) }
 // Keys come from json tags; `required` and `enum=` from jsonschema tags, so that
 // a schema reflected from the struct says the same. A null counts as absent, and x- keys are ignored.
 func Bind(n *Node, target any, r *Report) {
-	b := binder{r, map[reflect.Type]*layout{}}
-	b.bind(n, reflect.ValueOf(target).Elem(), "the spec")
+	binder{r}.bind(n, reflect.ValueOf(target).Elem(), "the spec")
 }
 
-type binder struct {
-	*Report
-	layouts map[reflect.Type]*layout
-}
+type binder struct{ *Report }
 
 type layout struct {
 	keys, required []string
@@ -115,7 +112,7 @@ func fits(n *Node, kind reflect.Kind) (want string, ok bool) {
 
 func (b binder) object(n *Node, v reflect.Value) {
 	n.Members = slices.DeleteFunc(n.Members, func(m Member) bool { return m.Value.Kind == Null })
-	l := b.layoutOf(v.Type())
+	l := layoutOf(v.Type())
 	if l.source != nil {
 		v.FieldByIndex(l.source).Set(reflect.ValueOf(Source{n}))
 	}
@@ -185,9 +182,11 @@ func (b binder) checkEnum(m Member, allowed []string) {
 	}
 }
 
-func (b binder) layoutOf(t reflect.Type) *layout {
-	if l, ok := b.layouts[t]; ok {
-		return l
+var layouts sync.Map // by reflect.Type
+
+func layoutOf(t reflect.Type) *layout {
+	if l, ok := layouts.Load(t); ok {
+		return l.(*layout)
 	}
 	l := &layout{fields: map[string]reflect.StructField{}, allowed: map[string][]string{}}
 	if source, ok := t.FieldByName("Source"); ok {
@@ -207,6 +206,6 @@ func (b binder) layoutOf(t reflect.Type) *layout {
 			}
 		}
 	}
-	b.layouts[t] = l
+	layouts.Store(t, l)
 	return l
 }

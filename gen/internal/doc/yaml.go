@@ -9,6 +9,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/h2c/h2c/gen/internal/unique"
 	"github.com/h2c/h2c/gen/wire"
 )
 
@@ -168,19 +169,10 @@ func (y *yamlReader) merge(value *Node) (members []Member) {
 }
 
 // inherit puts the merged members that nothing overrides ahead of a mapping's own.
-func inherit(own, merged []Member) (members []Member) {
+func inherit(own, merged []Member) []Member {
 	if len(merged) == 0 {
 		return own
 	}
-	taken := map[string]bool{}
-	for _, m := range own {
-		taken[m.Key] = true
-	}
-	for _, m := range merged {
-		if !taken[m.Key] {
-			taken[m.Key] = true
-			members = append(members, m)
-		}
-	}
-	return append(members, own...)
+	all := unique.By(slices.Concat(own, merged), func(m Member) string { return m.Key })
+	return append(all[len(own):], own...)
 }

@@ -126,23 +126,15 @@ func (e *Emitter) field(f *plan.Field) jen.Code {
 
 // isSet is the condition on which an optional field is written.
 func (e *Emitter) isSet(f *plan.Field) jen.Code {
-	if f.Type.Kind == plan.External && !f.OmitsZero() {
+	switch isExternal := f.Type.Kind == plan.External; {
+	case isExternal && f.OmitsZero(): // a slice or a map
+		return jen.Id("v." + f.Name).Op("!=").Nil()
+	case isExternal:
 		return wire("IsSet").Call(jen.Id("c"), jen.Id("&v."+f.Name), e.codec(f.Type))
+	case f.OmitsZero():
+		return jen.Id("v." + f.Name).Op("!=").Add(e.zero(f.Type))
 	}
-	if !f.OmitsZero() {
-		return jen.True()
-	}
-	differs := jen.Id("v." + f.Name).Op("!=")
-	switch f.Type.Kind {
-	case plan.String, plan.Enum:
-		return differs.Lit("")
-	case plan.Int, plan.Uint, plan.Float:
-		return differs.Lit(0)
-	case plan.Union:
-		return differs.Add(e.goType(f.Type)).Values()
-	default:
-		return differs.Nil()
-	}
+	return jen.True()
 }
 
 func (e *Emitter) union(t *plan.Type, args []jen.Code) (string, []jen.Code) {

@@ -33,11 +33,14 @@ func (e *Emitter) handlers(f *jen.File) {
 
 // signature is a method's name, parameters and results.
 func (e *Emitter) signature(m *plan.Method) *jen.Statement {
-	args := toolserver("Completion")
-	if m.Args != nil {
-		args = e.goType(m.Args)
+	return jen.Id(m.Name).Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("args").Add(e.argsType(m))).Params(append(e.results(m), jen.Error())...)
+}
+
+func (e *Emitter) argsType(m *plan.Method) jen.Code {
+	if m.Args == nil {
+		return toolserver("Completion")
 	}
-	return jen.Id(m.Name).Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("args").Add(args)).Params(append(e.results(m), jen.Error())...)
+	return e.goType(m.Args)
 }
 
 // results is the types that a method returns before its error.
@@ -94,7 +97,7 @@ func (e *Emitter) zero(t *plan.Type) jen.Code {
 func (e *Emitter) askFunc(f *jen.File, op *plan.Operation, form plan.Form) {
 	schema := spec.Standalone(form.Schema, false)
 	fields := []jen.Code{keyed("Name", jen.Lit(form.Schema.Name)), keyed("Schema", text(string(schema))), keyed("Codec", e.codec(form.Type))}
-	if form.Type.Loose() {
+	if form.Type.Loose {
 		fields = append(fields, keyed("Check", libraryCheck(schema)))
 	}
 	f.Line().Add(comment(form.Func+" shows the user the form "+strconv.Quote(form.Schema.Name)+" of "+op.Subject+". See [toolserver.Ask].")).

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"strings"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/h2c/h2c/gen/internal/plan"
@@ -48,19 +50,11 @@ func (e *Emitter) Stub(m *plan.Method, name string) File {
 // StubTest returns a test that fails until the method is written.
 func (e *Emitter) StubTest(m *plan.Method, name string) File {
 	return e.goFile(e.Handlers, name, func(f *jen.File) {
-		declare, args := jen.Var().Id("args").Add(toolserver("Completion")), jen.Id("args")
-		if m.Args != nil {
-			declare = jen.Var().Id("args").Add(e.goType(m.Args))
-		}
-		var results []jen.Code
-		for range e.results(m) {
-			results = append(results, jen.Id("_"))
-		}
-		body := []jen.Code{jen.Id("h :=").Id(TestHandlersFunc).Call(jen.Id("t")), declare}
+		body := []jen.Code{jen.Id("h :=").Id(TestHandlersFunc).Call(jen.Id("t")), jen.Var().Id("args").Add(e.argsType(m))}
 		if m.Example != "" {
 			body = append(body, jen.Qual(tooltestPath, "Decode").Call(jen.Id("t"), text(m.Example), jen.Id("&args")))
 		}
-		call := jen.List(append(results, jen.Err())...).Op(":=").Id("h").Dot(m.Name).Call(jen.Id("t.Context()"), args)
+		call := jen.Id(strings.Repeat("_, ", len(e.results(m))) + "err := h").Dot(m.Name).Call(jen.Id("t.Context(), args"))
 		body = append(body, jen.If(call, jen.Err().Op("!=").Nil()).Block(jen.Id("t.Fatal").Call(jen.Err())))
 		f.Func().Id(m.TestName()).Params(jen.Id("t").Op("*").Qual("testing", "T")).Block(body...)
 	})

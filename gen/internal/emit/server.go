@@ -106,7 +106,7 @@ func (e *Emitter) operation(op *plan.Operation) (r record) {
 	r.addList("Needs", toolserver("Capability"), needs)
 	r.addFlag("Logs", op.Spec.Logs)
 	r.addText("Scope", op.Spec.Scope)
-	if op.Args.Loose() {
+	if op.Args.Loose {
 		r.add("CheckInput", libraryCheck(op.Spec.InputSchema()))
 	}
 	if e.Spec.Server.Forgiving && (len(op.Spec.Input.Arguments()) > 0 || op.Args.Kind != plan.Struct || op.Args.Extra != nil) {
@@ -127,7 +127,7 @@ func duration(d time.Duration) jen.Code {
 
 func tool(op *plan.Operation) (r record) {
 	t := op.Tool
-	if op.Result != nil && op.Result.Loose() {
+	if op.Result != nil && op.Result.Loose {
 		r.add("CheckOutput", libraryCheck(t.OutputSchema()))
 	}
 	r.addFlag("ReadOnly", t.ReadOnly())

@@ -17,23 +17,19 @@ func (e *Emitter) goType(t *plan.Type) *jen.Statement {
 	return e.underlying(t)
 }
 
+var predeclared = map[plan.Kind]string{
+	plan.String: "string", plan.Enum: "string", plan.Int: "int64", plan.Uint: "uint64", plan.Float: "float64", plan.Bool: "bool",
+}
+
 func (e *Emitter) underlying(t *plan.Type) *jen.Statement {
 	switch t.Kind {
-	case plan.String, plan.Enum:
-		return jen.String()
-	case plan.Int:
-		return jen.Int64()
-	case plan.Uint:
-		return jen.Uint64()
+	case plan.Raw, plan.RawObject:
+		return jen.Qual("encoding/json", "RawMessage")
 	case plan.External:
 		if t.Go.Package == "" {
 			return jen.Id(t.Go.Prefix + t.Go.Name)
 		}
 		return jen.Id(t.Go.Prefix).Qual(t.Go.Package, t.Go.Name)
-	case plan.Float:
-		return jen.Float64()
-	case plan.Bool:
-		return jen.Bool()
 	case plan.Null:
 		return jen.Struct()
 	case plan.List:
@@ -54,7 +50,7 @@ func (e *Emitter) underlying(t *plan.Type) *jen.Statement {
 			}
 		})
 	default:
-		return jen.Qual("encoding/json", "RawMessage")
+		return jen.Id(predeclared[t.Kind])
 	}
 }
 

@@ -25,18 +25,15 @@ func tsType(t *plan.Type) string {
 	return tsDefinition(t)
 }
 
+var tsFixed = map[plan.Kind]string{
+	plan.String: "string", plan.Int: "number", plan.Uint: "number", plan.Float: "number", plan.Bool: "boolean", plan.Null: "null",
+	plan.Raw: "unknown", plan.RawObject: "{ [key: string]: unknown }",
+}
+
 // tsDefinition uses no global name such as Record, which a type of the spec could hide.
 func tsDefinition(t *plan.Type) string {
 	var alternatives []string
 	switch t.Kind {
-	case plan.String:
-		return "string"
-	case plan.Int, plan.Uint, plan.Float:
-		return "number"
-	case plan.Bool:
-		return "boolean"
-	case plan.Null:
-		return "null"
 	case plan.External:
 		return tsType(t.Elem)
 	case plan.Nullable:
@@ -48,8 +45,6 @@ func tsDefinition(t *plan.Type) string {
 		return tsType(t.Elem) + "[]"
 	case plan.Map:
 		return "{ [key: string]: " + tsType(t.Elem) + " }"
-	case plan.RawObject:
-		return "{ [key: string]: unknown }"
 	case plan.Struct:
 		return tsObject(t)
 	case plan.Enum:
@@ -61,7 +56,7 @@ func tsDefinition(t *plan.Type) string {
 			alternatives = append(alternatives, tsType(v.Type))
 		}
 	default:
-		return "unknown"
+		return tsFixed[t.Kind]
 	}
 	return strings.Join(alternatives, " | ")
 }

@@ -3,10 +3,11 @@ package listing
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -52,7 +53,7 @@ func converse(ctx context.Context, r *recorder, version string) (Listing, error)
 		return Listing{}, cmp.Or(context.Cause(ctx), fmt.Errorf("%w: %w", errRefusedHandshake, err))
 	}
 	defer session.Close()
-	r.startListing()
+	r.listing.Store(true)
 	hello, lists := session.InitializeResult(), doc.Map()
 	for _, list := range listsOf(session) {
 		items, err := r.collect(ctx, list)
@@ -105,11 +106,9 @@ type recorder struct {
 	mcp.Transport
 	mcp.Connection
 
-	mu      sync.Mutex
-	listing bool
-	last    []byte // the latest result
-
-	size int // of all pages
+	listing atomic.Bool
+	last    atomic.Value // the latest result
+	size    int          // of all pages
 }
 
 func (r *recorder) Connect(ctx context.Context) (_ mcp.Connection, err error) {
@@ -120,26 +119,17 @@ func (r *recorder) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 func (r *recorder) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := r.Connection.Read(ctx)
 	if response, ok := message.(*jsonrpc.Response); ok && response.Error == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.last = response.Result
-		if r.listing {
+		r.last.Store(response.Result)
+		if r.listing.Load() {
 			response.Result = []byte("{}")
 		}
 	}
 	return message, err
 }
 
-func (r *recorder) startListing() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.listing = true
-}
-
 func (r *recorder) lastResult() []byte {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.last
+	result, _ := r.last.Load().(json.RawMessage)
+	return result
 }
 
 // collect returns the items of every page.

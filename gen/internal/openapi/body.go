@@ -51,14 +51,14 @@ func (c *converter) addBody(r *request, op *operation) error {
 	if apiclient.FormatOf(r.body) != apiclient.RawBody && c.isRecord(chosen.schema) {
 		return c.addFields(r, chosen)
 	}
-	a := &argument{name: "body", in: apiclient.Body, required: body.Required}
+	a := &argument{Argument: apiclient.Argument{Name: "body", In: apiclient.Body}, required: body.Required}
 	r.arguments = append(r.arguments, a)
 	if apiclient.FormatOf(r.body) != apiclient.RawBody {
 		return c.setSchema(a, chosen.node.Get("schema"), body.Description)
 	}
 	a.schema = typed("string").Set("description", doc.Text(c.description(chosen.schema, body.Description)))
 	if !isText(r.body) {
-		a.style, a.schema = apiclient.Binary, inBase64(a.schema)
+		a.Style, a.schema = apiclient.Binary, inBase64(a.schema)
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ func inBase64(schema *doc.Node) *doc.Node {
 // addFields makes an argument of each property of the body.
 func (c *converter) addFields(r *request, body content) error {
 	for _, p := range c.properties(body.schema) {
-		a := &argument{name: p.name, in: apiclient.Field, required: p.required}
+		a := &argument{Argument: apiclient.Argument{Name: p.name, In: apiclient.Field}, required: p.required}
 		if err := r.add(a, c.readField(r, a, p.schema, body.node.Get("encoding").Get(p.name))); err != nil {
 			return err
 		}
@@ -147,7 +147,7 @@ func (c *converter) addFields(r *request, body content) error {
 		}
 	}
 	if others := c.otherMembers(body.schema); others != nil {
-		a := &argument{name: "additionalProperties"}
+		a := new(argument)
 		if c.setSchema(a, others, "") != nil || isAnything(a.schema) || c.size(a.schema, unpruned) > maxInput {
 			a.schema = doc.True()
 		}
@@ -171,19 +171,19 @@ func (c *converter) readField(r *request, a *argument, written, encoded *doc.Nod
 	}
 	contentType, _, _ := strings.Cut(encoding.ContentType, ",")
 	if format == apiclient.MultipartBody && mediaType(contentType) != "" && !strings.Contains(contentType, "*") {
-		a.contentType = contentType
+		a.ContentType = contentType
 	}
 	flat := c.flatten(written)
 	switch {
 	case format == apiclient.MultipartBody && (isFile(flat) || written.OrNil() == nil): // in 3.1, an empty schema is a file too
-		a.style, a.schema = apiclient.Binary, inBase64(a.schema)
+		a.Style, a.schema = apiclient.Binary, inBase64(a.schema)
 	case format == apiclient.MultipartBody && isFile(c.flatten(flat.Get("items"))):
-		a.style, a.schema = apiclient.Binary, typed("array").Set("items", inBase64(nil)).Set("description", a.schema.Get("description"))
+		a.Style, a.schema = apiclient.Binary, typed("array").Set("items", inBase64(nil)).Set("description", a.schema.Get("description"))
 	case !c.mayBeComposite(written):
 	case encoding.Style != "" || encoding.Explode != nil:
 		return a.setStyle(cmp.Or(encoding.Style, openapi3.SerializationForm), encoding.Explode)
 	case apiclient.FormatOf(contentType) == apiclient.JSONBody:
-		a.style = apiclient.JSON
+		a.Style = apiclient.JSON
 	}
 	return nil
 }

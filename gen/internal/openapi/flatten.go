@@ -21,7 +21,7 @@ func (s *schemas) own(n *doc.Node) *doc.Node {
 	if n.Get("$ref") != nil && !s.siblingsApply {
 		return n.Only(besideRef...)
 	}
-	return cmp.Or(n, doc.Map())
+	return n
 }
 
 func (s *schemas) parts(n *doc.Node) []*doc.Node {
@@ -34,16 +34,13 @@ func (s *schemas) parts(n *doc.Node) []*doc.Node {
 
 // alias returns the schema that n refers to, if it says nothing else about the value. Otherwise it is nil.
 func (s *schemas) alias(n *doc.Node) *doc.Node {
-	constraining := func(n *doc.Node) int {
-		return len(slices.DeleteFunc(slices.Clone(s.own(n).Members), func(m doc.Member) bool { return !spec.Constrains(m.Key, "") }))
-	}
-	if constraining(n) != 1 {
+	if countConstraints(s.own(n)) != 1 {
 		return nil
 	}
 	if target := s.d.target(n); target != nil {
 		return target
 	}
-	parts := slices.DeleteFunc(slices.Clone(n.Get("allOf").Elements()), func(part *doc.Node) bool { return constraining(part) == 0 })
+	parts := slices.DeleteFunc(slices.Clone(n.Get("allOf").Elements()), func(part *doc.Node) bool { return countConstraints(s.own(part)) == 0 })
 	if len(parts) != 1 {
 		return nil
 	}

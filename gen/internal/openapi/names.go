@@ -56,15 +56,15 @@ func toolName(id string) string { return strings.ReplaceAll(spec.PortableName(id
 func nameArguments(args []*argument) {
 	taken := unique.Names{}
 	for _, a := range args {
-		if spec.IsArgumentName(a.name) && !taken.Has(a.name) {
-			a.key = take(taken, a.name)
+		if spec.IsArgumentName(a.Name) && !taken.Has(a.Name) {
+			a.key = take(taken, a.Name)
 		}
 	}
 	for _, a := range args {
 		if a.key != "" {
 			continue
 		}
-		key := cmp.Or(strings.Trim(strings.ReplaceAll(spec.PortableName(a.name), "__", "_"), "_"), "argument")
+		key := cmp.Or(strings.Trim(strings.ReplaceAll(spec.PortableName(a.Name), "__", "_"), "_"), "argument")
 		if taken.Has(key) {
 			key = a.prefix() + "_" + key
 		}

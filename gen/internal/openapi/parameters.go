@@ -16,49 +16,45 @@ import (
 
 // An argument is a parameter, a field of the body or the whole body.
 type argument struct {
-	key         string // in the tool's input
-	name        string // in the request
-	in          apiclient.Place
-	style       apiclient.Style
-	explode     bool
-	contentType string
-	required    bool
-	schema      *doc.Node
+	apiclient.Argument        // how it is sent
+	key                string // in the tool's input
+	required           bool
+	schema             *doc.Node
 }
 
 // prefix starts the argument's key if another argument has its name.
 func (a *argument) prefix() string {
-	if a.in == apiclient.Field {
+	if a.In == apiclient.Field {
 		return "body"
 	}
-	return string(a.in)
+	return string(a.In)
 }
 
 // setStyle applies OpenAPI's defaults.
 func (a *argument) setStyle(style string, explode *bool) error {
-	a.style = cmp.Or(apiclient.Style(style), spec.APIStyles[a.in][0])
-	a.explode = a.style == apiclient.Form
+	a.Style = cmp.Or(apiclient.Style(style), spec.APIStyles[a.In][0])
+	a.Explode = a.Style == apiclient.Form
 	if explode != nil {
-		a.explode = *explode
+		a.Explode = *explode
 	}
-	if !slices.Contains(spec.APIStyles[a.in], a.style) {
-		return fmt.Errorf("the style %q is not one for the %s", style, a.in)
+	if !slices.Contains(spec.APIStyles[a.In], a.Style) {
+		return fmt.Errorf("the style %q is not one for the %s", style, a.In)
 	}
 	return nil
 }
 
 // add takes an argument. One that has a problem is left out, and if it is required, the error says so.
 func (r *request) add(a *argument, problem error) error {
-	if a.name == "" {
+	if a.Name == "" {
 		problem = errors.New("it has no name")
 	}
 	switch {
 	case problem == nil:
 		r.arguments = append(r.arguments, a)
 	case a.required:
-		return fmt.Errorf("the required argument %q: %w", a.name, problem)
+		return fmt.Errorf("the required argument %q: %w", a.Name, problem)
 	default:
-		r.notes = append(r.notes, fmt.Sprintf("left out the argument %q: %v", a.name, problem))
+		r.notes = append(r.notes, fmt.Sprintf("left out the argument %q: %v", a.Name, problem))
 	}
 	return nil
 }
@@ -110,15 +106,15 @@ func (c *converter) addParameters(r *request, op *operation) error {
 		return err
 	}
 	for _, p := range parameters {
-		a := &argument{name: p.Name, in: apiclient.Place(p.In), required: p.Required || p.In == openapi3.ParameterInPath}
-		if a.in == apiclient.Header && strings.EqualFold(a.name, bearer.Name) && r.tokens == nil {
+		a := &argument{Argument: apiclient.Argument{Name: p.Name, In: apiclient.Place(p.In)}, required: p.Required || p.In == openapi3.ParameterInPath}
+		if a.In == apiclient.Header && strings.EqualFold(a.Name, bearer.Name) && r.tokens == nil {
 			r.tokens = []apiclient.Token{bearer}
 		}
 		if r.supplies(a) {
 			continue
 		}
-		if fixed := p.node.Get("schema").Get("default").Str(); fixed != "" && a.required && a.in == apiclient.Header && strings.EqualFold(a.name, methodOverride) {
-			r.headers.Set(a.name, doc.Str(fixed))
+		if fixed := p.node.Get("schema").Get("default").Str(); fixed != "" && a.required && a.In == apiclient.Header && strings.EqualFold(a.Name, methodOverride) {
+			r.headers.Set(a.Name, doc.Str(fixed))
 			continue
 		}
 		if err := r.add(a, c.readParameter(a, p)); err != nil {
@@ -131,19 +127,19 @@ func (c *converter) addParameters(r *request, op *operation) error {
 // supplies reports whether the request needs no argument for a parameter.
 func (r *request) supplies(a *argument) bool {
 	_, fixed, _ := strings.Cut(r.path, "?")
-	switch a.in {
+	switch a.In {
 	case apiclient.Path:
-		return !slices.Contains(spec.PathVariables(r.path), a.name)
+		return !slices.Contains(spec.PathVariables(r.path), a.Name)
 	case apiclient.Query:
-		if strings.Contains("&"+fixed, "&"+a.name+"=") {
+		if strings.Contains("&"+fixed, "&"+a.Name+"=") {
 			return true
 		}
 	case apiclient.Header:
-		if slices.Contains(suppliedHeaders, strings.ToLower(a.name)) {
+		if slices.Contains(suppliedHeaders, strings.ToLower(a.Name)) {
 			return true
 		}
 	}
-	return carries(r.tokens, a.in, a.name)
+	return carries(r.tokens, a.In, a.Name)
 }
 
 func (c *converter) readParameter(a *argument, p parameter) (err error) {
@@ -151,7 +147,7 @@ func (c *converter) readParameter(a *argument, p parameter) (err error) {
 	case !slices.Contains(parameterPlaces, p.In):
 		a.required = a.required || p.In == "body" || p.In == "formData" // Swagger 2.0's, and the call is of no use without them
 		return fmt.Errorf("%q is no place for a parameter", p.In)
-	case a.in == apiclient.Header && !spec.IsArgumentHeader(a.name):
+	case a.In == apiclient.Header && !spec.IsArgumentHeader(a.Name):
 		return errors.New("a model may not set this header")
 	}
 	if err := a.setStyle(p.Style, p.Explode); err != nil {
@@ -161,17 +157,17 @@ func (c *converter) readParameter(a *argument, p parameter) (err error) {
 	for _, media := range p.node.Get("content").Entries() {
 		schema = media.Value.Get("schema")
 		if apiclient.FormatOf(media.Key) == apiclient.JSONBody {
-			a.style, a.explode = apiclient.JSON, false
+			a.Style, a.Explode = apiclient.JSON, false
 		}
 	}
 	if err := c.setSchema(a, cmp.Or(schema.OrNil(), typed("string")), p.Description); err != nil {
 		return err
 	}
-	if a.style != apiclient.JSON {
+	if a.Style != apiclient.JSON {
 		a.schema = withoutNull(a.schema) // text has no way to say it
 	}
-	if a.style == apiclient.Form && !c.mayBeComposite(schema) {
-		a.explode = true // it makes no difference
+	if a.Style == apiclient.Form && !c.mayBeComposite(schema) {
+		a.Explode = true // it makes no difference
 	}
 	a.schema.Set("deprecated", doc.Flag(p.Deprecated))
 	return nil

@@ -149,8 +149,15 @@ func anyOf(alternatives []*doc.Node) *doc.Node {
 	return doc.Map().Set("anyOf", doc.List(alternatives...))
 }
 
-func isAnything(schema *doc.Node) bool {
-	return !slices.ContainsFunc(schema.Members, func(m doc.Member) bool { return spec.Constrains(m.Key, "") })
+func isAnything(schema *doc.Node) bool { return countConstraints(schema) == 0 }
+
+func countConstraints(schema *doc.Node) (n int) {
+	for _, m := range schema.Entries() {
+		if spec.Constrains(m.Key, "") {
+			n++
+		}
+	}
+	return n
 }
 
 func isNull(schema *doc.Node) bool { return schema.Get("type").Str() == "null" }

@@ -187,19 +187,19 @@ func (r *request) bindings() *doc.Node {
 	all := doc.Map()
 	for _, a := range r.arguments {
 		binding := doc.Map()
-		if a.in != spec.DefaultAPIPlace(a.name, r.path, r.body != "") {
-			binding.Set("in", doc.Str(string(a.in)))
+		if a.In != spec.DefaultAPIPlace(a.Name, r.path, r.body != "") {
+			binding.Set("in", doc.Str(string(a.In)))
 		}
-		if a.name != a.key && a.in != apiclient.Body {
-			binding.Set("name", doc.Str(a.name))
+		if a.Name != a.key && a.In != apiclient.Body {
+			binding.Set("name", doc.Str(a.Name))
 		}
-		if a.style != spec.APIStyles[a.in][0] {
-			binding.Set("style", doc.Str(string(a.style)))
+		if a.Style != spec.APIStyles[a.In][0] {
+			binding.Set("style", doc.Str(string(a.Style)))
 		}
-		if a.explode != (a.style == apiclient.Form) && a.style != apiclient.DeepObject {
-			binding.Set("explode", cmp.Or(doc.Flag(a.explode), doc.False()))
+		if a.Explode != (a.Style == apiclient.Form) && a.Style != apiclient.DeepObject {
+			binding.Set("explode", cmp.Or(doc.Flag(a.Explode), doc.False()))
 		}
-		if binding.Set("contentType", doc.Text(a.contentType)).OrNil() != nil {
+		if binding.Set("contentType", doc.Text(a.ContentType)).OrNil() != nil {
 			all.Add(a.key, binding)
 		}
 	}

@@ -62,7 +62,7 @@ func (b *builder) typeOf(s *spec.Schema, h hint) *Type {
 func (b *builder) plain(s *spec.Schema, h hint) *Type {
 	t := b.choose(s, h)
 	if s.Format() != "" && !b.formatted[s] {
-		t.loose = true
+		t.Loose = true
 	}
 	return t
 }
@@ -96,11 +96,11 @@ func (b *builder) choose(s *spec.Schema, h hint) *Type {
 	constraints := s.Constraints("")
 	switch {
 	case needsRawInteger(s) && !s.IsArguments():
-		return &Type{Kind: Raw, loose: true}
+		return &Type{Kind: Raw, Loose: true}
 	case s.Alias() != nil:
 		return b.typeOf(s.Alias(), h)
 	case len(constraints) == 0 && !s.IsArguments():
-		return &Type{Kind: Raw, loose: s.IsFalse()}
+		return &Type{Kind: Raw, Loose: s.IsFalse()}
 	case stringValues(s) == nil && !s.Has("properties") && alternativesKeyword(s) != "":
 		return b.alternatives(s, h)
 	case s.IsArguments():
@@ -118,7 +118,7 @@ func (b *builder) choose(s *spec.Schema, h hint) *Type {
 	case len(types) == 1:
 		return nullableIf(nullable, b.viewOf(s, types[0], h))
 	case len(types) == 0 || !s.Has("type") || s.Has("enum", "const"):
-		return &Type{Kind: Raw, loose: true}
+		return &Type{Kind: Raw, Loose: true}
 	}
 	return nullableIf(nullable, b.typeUnion(s, types, h))
 }
@@ -149,7 +149,7 @@ func (b *builder) viewOf(s *spec.Schema, jsonType string, h hint) *Type {
 		t, handled = b.scalar(v)
 	}
 	t.building = false
-	t.loose = t.loose || slices.ContainsFunc(s.Constraints(jsonType), func(keyword string) bool {
+	t.Loose = t.Loose || slices.ContainsFunc(s.Constraints(jsonType), func(keyword string) bool {
 		return keyword != "type" && !slices.Contains(handled, keyword)
 	})
 	return t

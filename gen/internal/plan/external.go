@@ -24,7 +24,7 @@ func (b *builder) external(s *spec.Schema, named *spec.GoType, h hint) *Type {
 	t.Elem = b.plain(s, hint{name: name, reserved: true, owner: h.owner, doc: name + " is the form in which the codec checks a value of the spec's own Go type."})
 	// What is checked is the bare value, whatever pointer or Go type the schema would otherwise have.
 	for t.Elem.Kind == Nullable && whole != t || t.Elem.Kind == External && t.Elem.Elem != nil {
-		t.loose, t.Elem = t.loose || t.Elem.loose, t.Elem.Elem
+		t.Loose, t.Elem = t.Loose || t.Elem.Loose, t.Elem.Elem
 	}
 	return whole
 }

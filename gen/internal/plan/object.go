@@ -18,7 +18,10 @@ var wideners = []string{
 
 func (b *builder) object(v view, h hint) (*Type, []string) {
 	s := v.schema
-	properties, required, widened := gather(s)
+	properties := s.AllProperties()
+	widened := slices.ContainsFunc(s.Parts(), func(part *spec.Schema) bool {
+		return part.Has(wideners...) || part != s && part.Has("additionalProperties")
+	})
 	additional := s.Sub("additionalProperties")
 	if s.Has("patternProperties") { // then additionalProperties applies to only some of the other members
 		additional = nil
@@ -40,11 +43,11 @@ func (b *builder) object(v view, h hint) (*Type, []string) {
 	t.parts = s.Parts()
 	for _, p := range properties {
 		f := &Field{Key: p.Key, Doc: p.Description(), Deprecated: p.Deprecated(), Presence: Pointer, schema: p.Schema}
-		if required[p.Key] {
+		if s.Requires(p.Key) {
 			f.Presence = Required
 		}
 		f.Type, f.Constant = constant(p.Schema)
-		if f.Constant == nil || !required[p.Key] {
+		if f.Constant == nil || f.Presence != Required {
 			f.Constant = nil
 			f.Type = b.propertyType(t, p.Schema, h.child(t.Name, camel(p.Key)))
 		}
@@ -76,20 +79,8 @@ func (b *builder) propertyType(owner *Type, s *spec.Schema, h hint) *Type {
 		return b.typeOf(s, h)
 	}
 	changed := func(keyword string) bool { return s.Get(keyword) != shared.Get(keyword) }
-	owner.loose = owner.loose || slices.ContainsFunc(append(s.Constraints(""), "format"), changed)
+	owner.Loose = owner.Loose || slices.ContainsFunc(append(s.Constraints(""), "format"), changed)
 	return b.typeOf(shared, h)
-}
-
-// gather collects the properties of s and of the schemas that apply beside it, through $ref and allOf.
-func gather(s *spec.Schema) (properties []spec.Sub, required map[string]bool, widened bool) {
-	required = map[string]bool{}
-	for _, part := range s.Parts() {
-		widened = widened || part.Has(wideners...) || part != s && part.Has("additionalProperties")
-		for _, name := range part.Get("required").Elements() {
-			required[name.Text] = true
-		}
-	}
-	return s.AllProperties(), required, widened
 }
 
 // dictionary builds an object that declares no properties.

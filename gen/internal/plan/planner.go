@@ -159,7 +159,7 @@ func (p *planner) settle() {
 	}
 	for _, t := range p.all {
 		if t.Kind == Union && undecidable(t) {
-			*t = Type{Kind: Raw, loose: true}
+			*t = Type{Kind: Raw, Loose: true}
 		}
 	}
 	for _, t := range p.all {

@@ -52,7 +52,8 @@ type Type struct {
 	Tag       string     // the discriminator, if Tagged
 	Tagged    bool
 
-	loose    bool // it accepts some values that the schema refuses
+	Loose bool // it accepts some values that the schema refuses, and leaves those to package schemacheck
+
 	building bool
 	parts    []*spec.Schema // of a Struct
 	hint     hint
@@ -194,9 +195,6 @@ func (t *Type) Converts() (found bool) {
 	return found
 }
 
-// Loose reports whether the codec leaves some keyword of the schema to package schemacheck.
-func (t *Type) Loose() bool { return t.loose }
-
 // spreadLooseness marks as loose every type that is made of a loose one.
 func spreadLooseness(roots []*Type) {
 	users, seen := map[*Type][]*Type{}, map[*Type]bool{}
@@ -206,15 +204,15 @@ func spreadLooseness(roots []*Type) {
 			for _, part := range t.Parts() {
 				users[part] = append(users[part], t)
 			}
-			if t.loose {
+			if t.Loose {
 				queue = append(queue, t)
 			}
 		})
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		for _, user := range users[queue[0]] {
-			if !user.loose {
-				user.loose, queue = true, append(queue, user)
+			if !user.Loose {
+				user.Loose, queue = true, append(queue, user)
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func (b *builder) alternatives(s *spec.Schema, h hint) *Type {
 	nullFitsTwice := nulls > 1 || nulls == 1 && slices.ContainsFunc(others, func(s *spec.Schema) bool { return s.Allows("null") })
 	switch {
 	case len(others) == 0, keyword == "oneOf" && nullFitsTwice:
-		return &Type{Kind: Raw, loose: true}
+		return &Type{Kind: Raw, Loose: true}
 	case len(others) == 1:
 		return nullableIf(nulls > 0, b.typeOf(others[0], h))
 	}
@@ -60,7 +60,7 @@ func (b *builder) narrowed(s *spec.Schema, h hint) *Type {
 	if types := s.JSONTypes(); len(types) == 1 {
 		return b.viewOf(s, types[0], h)
 	}
-	return &Type{Kind: Raw, loose: true}
+	return &Type{Kind: Raw, Loose: true}
 }
 
 // typeUnion builds a schema such as {type: [string, integer]}.
@@ -154,7 +154,7 @@ func discriminate(t *Type, key string) (labels []string) {
 
 // undecidable reports whether the codec could pick the wrong variant, because it cannot check all of each.
 func undecidable(t *Type) bool {
-	if t.Tagged || !t.Loose() {
+	if t.Tagged || !t.Loose {
 		return false
 	}
 	seen := map[string]bool{}
