@@ -26,10 +26,7 @@ import (
 
 func TestMain(m *testing.M) {
 	supervisor.Main() // for checks
-	claude.Spawn = func(spec supervisor.Spec) (claude.Process, supervisor.Streams, error) {
-		w := worker.StartInside(spec)
-		return w, w.Streams, nil
-	}
+	claude.Spawn = spawnWatched
 	sandbox.Main(m)
 }
 
