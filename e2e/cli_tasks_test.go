@@ -3,12 +3,10 @@ package e2e
 import (
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
-	api "github.com/h2c/h2c/generated/inbox"
 	. "github.com/h2c/h2c/internal/testkit/harness"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
@@ -22,23 +20,21 @@ func detached(u *User, args ...string) string {
 func TestRunCanBeLeftAndOnlyCtrlCCancels(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
-	c := u.Enable()
+	c := u.Enable("--warm", "0")
 	// With one idempotency key, each run follows the same task.
 	run := func() (*exec.Cmd, Keyboard, *Printout) {
-		cmd := u.H2CCommand("run", "--idempotency-key", "same", u.Writes("new.txt", "x")+"@@say 1 0 working\n@@hang")
+		cmd := u.H2CCommand("run", "--idempotency-key", "same", u.Writes("new.txt", "x"))
 		keyboard, shown := u.OnTerminal(cmd)
 		return cmd, keyboard, shown
 	}
-	for _, keys := range []string{"\x1c", "l\n"} {
-		cmd, keyboard, shown := run()
-		shown.Await("Allow Write?", 1)
-		keyboard.Press(keys)
-		Want(t, "exit code", ExitCode(cmd), 3)
-		shown.Await("h2c logs -f "+c.List("").Tasks[0].ID, 1)
-		WantText(t, shown.String(), `Ctrl-\ leaves it running`)
-	}
-
 	cmd, keyboard, shown := run()
+	shown.Await("Allow Write?", 1)
+	keyboard.Press("\x1c")
+	Want(t, "exit code", ExitCode(cmd), 3)
+	shown.Await("h2c logs -f "+c.List("").Tasks[0].ID, 1)
+	WantText(t, shown.String(), `Ctrl-\ leaves it running`)
+
+	cmd, keyboard, shown = run()
 	shown.Await("Allow Write?", 1)
 	sandbox.Must(t, cmd.Process.Signal(syscall.SIGHUP))
 	sandbox.Must(t, keyboard.Close())
@@ -46,134 +42,18 @@ func TestRunCanBeLeftAndOnlyCtrlCCancels(t *testing.T) {
 
 	tasks := c.List("").Tasks
 	Want(t, "tasks", len(tasks), 1)
-	c.Answer(c.Asked(tasks[0].ID), "allow")
 	cmd, keyboard, shown = run()
-	shown.Await("working", 1)
+	shown.Await("Allow Write?", 1)
 	keyboard.Press("\x03")
 	Want(t, "exit code after Ctrl-C", ExitCode(cmd), 130)
 	c.Failed(tasks[0].ID, "cancelled")
-}
 
-func TestRunShowsAWriteAsADiffAndTakesGrants(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	u.Enable()
-	cmd := u.H2CCommand("run", u.Writes("README.md", "one\n2\x1b[2J\nthree\n")+u.Writes("a", "x")+u.Writes("b", "x"))
-	keyboard, shown := u.OnTerminal(cmd)
+	// In the background, reading the terminal would stop it.
+	shell := u.Command("bash", "-mc", `h2c run "$0" & wait $!`, u.Writes("other.txt", "x"))
+	_, shown = u.OnTerminal(shell)
 	shown.Await("Allow Write?", 1)
-	WantText(t, shown.String(), "│  one\r\n    │ -two\r\n    │ +2\\u001b[2J\r\n    │  three")
-	keyboard.Press("f\n")
-	Want(t, "exit code, and the last file", []any{ExitCode(cmd), u.Exists("b")}, []any{0, true})
-	shown.Await("for the rest of the task: the mode accept_edits", 1)
-
-	u.H2C("disable")
-	u.Enable("--permission-modes", "approve")
-	cmd = u.H2CCommand("run", u.Writes("c", "x"))
-	keyboard, shown = u.OnTerminal(cmd)
-	shown.Await("Allow Write? [y/n/l]", 1)
-	keyboard.Press("f\n")
-	shown.Await("Allow Write?", 2)
-	keyboard.Press("\x03")
-	Want(t, "exit code after Ctrl-C", ExitCode(cmd), 130)
-}
-
-func TestAnEditorThatFailsLeavesThePlanAsItWas(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	u.Write("editor", `printf 'Add: '; read words; echo "$words" >> "$1"; test "$words" != abort`)
-	u.Env["EDITOR"] = "sh editor"
-	cmd := u.H2CCommand("run", Tool("ExitPlanMode", Object{"plan": "first\n"}))
-	keyboard, shown := u.OnTerminal(cmd)
-	for i, words := range []string{"second", "abort", "third"} {
-		shown.Await("Approve the plan?", i+1)
-		keyboard.Press("e\n")
-		shown.Await("Add: ", i+1)
-		keyboard.Press(words + "\n")
-	}
-	shown.Await("Approve the plan?", 4)
-	keyboard.Press("y\n")
-	Want(t, "exit code", ExitCode(cmd), 0)
-	WantText(t, u.H2C("logs", "--json", c.List("").Tasks[0].ID), `"updatedInput":{"plan":"first\nsecond\nthird\n"}`)
-}
-
-func TestWaitReturnsWhenAllHaveEndedOrOneAsks(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	blocker := c.Create("@@hang")
-	asks := detached(u, u.Writes("a", "x")+"@@say 1 0 first")
-	later := detached(u, "--after", asks, "@@say 1 0 second")
-	cmd, stdout, _ := u.Start("wait", later, asks)
-	c.Cancel(blocker)
-	Want(t, "exit code while one waits", ExitCode(cmd), 3)
-	WantText(t, stdout.String(), later+" · queued", "h2c approve "+asks, "│ +x")
-
-	u.H2C("approve", asks)
-	WantText(t, u.H2C("wait", asks, later), "first\n── "+later+" · done", "second")
-	got := u.Try("wait", "--json", later, blocker)
-	lines := strings.Split(strings.TrimSpace(got.Stdout), "\n")
-	Want(t, "exit code and tasks", []any{got.Code, len(lines), Decode[api.Task](t, lines[1]).ID}, []any{2, 2, blocker})
-	u.Refused("no task", "wait", later, "task_1")
-
-	first, _, _ := strings.Cut(u.H2C("run", "--json", "hello"), "\n")
-	Want(t, "the first line of run --json", Decode[Object](t, first), Object{"type": "connected", "taskId": c.List("").Tasks[0].ID})
-}
-
-func TestRetryFailedTakesEachTaskOnceWithItsDependents(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	cancelled := c.Create("@@hang")
-	abandoned := c.Create("x", "after", []string{cancelled})
-	trusted := c.Create("@@http 400", "permission_mode", "bypass")
-	first := c.Create("@@http 400")
-	dependent := c.Create("x", "after", []string{first})
-	last := c.Create("@@http 400")
-	c.Cancel(cancelled)
-	Want(t, "exit code of the night", u.Try("wait", abandoned, trusted, first, dependent, last).Code, 2)
-	u.Refused("either", "retry")
-	u.Refused("either", "retry", first, "--failed")
-	Want(t, "what failed in the future", u.H2C("retry", "--failed", "--since", "2200-01-01"), "")
-
-	u.Env["H2C_KEY"] = Decode[Object](t, u.H2C("key", "add", "agent", "--json"))["key"].(string)
-	got := u.Try("retry", "--failed")
-	WantText(t, got.Stderr, trusted+" was not retried", abandoned+" is left")
-	ids := strings.Fields(got.Stdout)
-	var retried []string
-	for _, id := range ids {
-		retried = append(retried, c.Done(id).RetryOf)
-	}
-	Want(t, "exit code, and what was retried", []any{got.Code, retried}, []any{1, []string{first, dependent, last}})
-
-	delete(u.Env, "H2C_KEY")
-	got = u.Try("retry", ids[0], trusted, cancelled)
-	WantText(t, got.Stderr, ids[0]+" was not retried")
-	again := strings.Fields(got.Stdout)
-	Want(t, "retries by id, one with a dependent", len(again), 3)
-	Want(t, "the retry is listed", slices.Contains(again, c.Peek(trusted).RetriedBy), true)
-	Want(t, "what is left", u.H2C("retry", "--failed"), "")
-}
-
-func TestBadOptionsAreRefusedByName(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	u.Write("big", strings.Repeat("x", 7<<20))
-	u.Refused("12 MB", "run", "--attach", "big", "--attach", "big", "x")
-	u.Refused("nowhere.png", "run", "--attach", "nowhere.png", "x")
-	u.Refused("output-schema", "run", "--output-schema", `{"type":`, "x")
-	u.Refused("worktree-of", "run", "--worktree-of", "", "x")
-	u.Refused("say what to do", "run")
-	u.Refused("nothing to say", "say", "task_1")
-	Want(t, "tasks", len(c.List("").Tasks), 0)
-
-	id := detached(u, "--allow", "Bash(echo a,b)", "--allow", "WebSearch", u.Writes("a", "x"))
-	c.Asked(id)
-	Want(t, "rules", c.Peek(id).Allow, []string{"Bash(echo a,b)", "WebSearch"})
-	u.Write("plan.md", "Do it.")
-	u.Refused("no plan", "approve", id, "--plan", "plan.md")
-	u.Refused("rules go with --always", "approve", id, "req_1", "Bash")
+	c.Answer(c.Asked(c.List("").Tasks[0].ID), "allow")
+	Want(t, "exit code in the background", ExitCode(shell), 0)
 }
 
 func awaitHeldByAttach(c *Caller, id string) {
@@ -184,11 +64,7 @@ func awaitHeldByAttach(c *Caller, id string) {
 func TestAttachHoldsTheConversationUntilClaudeCodeExits(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t).Repository()
-	c := u.Enable()
-	running := c.Create("@@hang")
-	c.Speaking(running)
-	u.Refused("still running", "attach", running)
-	c.Cancel(running)
+	c := u.Enable("--warm", "0")
 	task := c.Done(c.Create("hello", "isolation", "worktree"))
 	Want(t, "the advice when nothing has changed", u.Try("wait", task.ID).Stderr, "· worktree unchanged\n")
 

@@ -23,9 +23,12 @@ func idsOf(page api.TaskListResult) (ids []string) {
 func TestTasksAreSearchedAndSummedUpOnEveryInterface(t *testing.T) {
 	onBoth(t, NewStandInUser, func(t *testing.T, u *User, enable enabler) {
 		u.Repository()
-		c := enable()
+		c := enable("--warm", "0")
 		u.Env["H2C_URL"], u.Env["H2C_KEY"] = c.URL, c.Key
-		answered := c.Done(c.Create("@@say 1 0 Größe", "title", "Nightly chore"))
+		chore := c.Create(u.Writes("a", "x")+"@@say 1 0 Größe", "title", "Nightly chore")
+		c.Answer(c.Asked(chore), "deny")
+		answered := c.Done(chore)
+		WantText(t, u.H2C("tasks"), "done, 1 denied")
 		branch := c.Done(c.Create(Bash("echo x > new.txt"), "isolation", "worktree", "permission_mode", "bypass")).ID
 		failed := c.Failed(c.Create("@@http 400"), "api_error").ID
 		waiting := c.Asked(c.Create(u.Writes("other.txt", "x"))).TaskID
@@ -51,31 +54,7 @@ func TestTasksAreSearchedAndSummedUpOnEveryInterface(t *testing.T) {
 	})
 }
 
-func TestTheReportAndTheListOfAllProjectsNeedNoInbox(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	u.Refused("has had no tasks", "report")
-	u.Write("~/other/file", "")
-	first := u.Enable()
-	early := first.Done(first.Create("chore one")).ID
-	other := Decode[generated.H2CEnableResult](t, u.H2C("enable", "--json", "-C", u.Path("~/other"), "--port", QuietPort()))
-	second := NewCaller(t, other.Inbox, other.Key)
-	middle := second.Done(second.Create("chore two")).ID
-	died := first.Asked(first.Create(u.Writes("chore.txt", "x"))).TaskID
-	first.Kill()
-
-	var ids []string
-	for cursor := new(""); cursor != nil; {
-		page := Decode[api.TaskListResult](t, u.H2C("tasks", "--all", "--json", "--search", "chore", "-n", "1", "--cursor", *cursor))
-		ids, cursor = append(ids, idsOf(page)...), page.NextCursor
-	}
-	Want(t, "pages", ids, []string{died, middle, early})
-	WantText(t, u.H2C("tasks", "--all", "--status", "failed"), died, "failed: interrupted", u.Project)
-	WantNoText(t, u.H2C("tasks", "--all", "--project", "other"), early, died)
-	WantText(t, u.H2C("report"), "1 done, 1 failed.", "`h2c enable` starts it", "Needs you (1)", "h2c retry "+died)
-}
-
-func TestReopenStartsTheInboxesThatAreStillEnabledAsTheyWere(t *testing.T) {
+func TestAfterARebootTheReportNeedsNoInboxAndReopenStartsThemAsTheyWere(t *testing.T) {
 	t.Parallel()
 	u := NewStandInUser(t)
 	WantText(t, u.H2C("reopen"), "No inbox is enabled")
@@ -87,9 +66,12 @@ func TestReopenStartsTheInboxesThatAreStillEnabledAsTheyWere(t *testing.T) {
 	u.H2C("disable", "-C", u.Path("~/disabled"))
 	sandbox.Must(t, os.RemoveAll(u.Path("~/gone")))
 	u.Env["H2C_PERMISSION_MODES"] = "approve"
-	u.Enable("--models", "haiku")
+	u.Enable("--models", "haiku", "--warm", "0")
 	c := u.Enable("--port", QuietPort())
+	died := c.Asked(c.Create(u.Writes("a", "x"))).TaskID
 	c.Kill()
+	WantText(t, u.H2C("tasks", "--all", "--status", "failed"), died, "failed: interrupted", u.Project)
+	WantText(t, u.H2C("report"), "0 done, 1 failed.", "`h2c enable` starts it", "Needs you (1)", "h2c retry "+died)
 
 	// As under cron, where nothing leads to claude.
 	delete(u.Env, "H2C_PERMISSION_MODES")

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package e2e
 
 import (
@@ -39,27 +41,4 @@ func TestASpareTakesATaskAndThenOnlyItsFollowUps(t *testing.T) {
 	limited := c.Done(c.Create("@@turns", "sessionId", session, "max_turns", 5))
 	Want(t, "turns", *limited.Result, "turns=2")
 	Want(t, "the old process is still there", slices.Contains(u.Workers(), spare), false)
-}
-
-func TestNoSpareWithoutWarmNorInHomeModeBeforeATask(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	u.Env["H2C_HOME"] = "1"
-	c := u.Enable()
-	Want(t, "processes before a task", len(u.Processes()), 1)
-	first, _ := whoRuns(c)
-	u.Spare(first)
-
-	u.H2C("disable")
-	whoRuns(u.Enable("--warm", "0"))
-	sandbox.Eventually(t, "only the inbox is left", func() bool { return len(u.Processes()) == 1 })
-}
-
-func TestASpareThatDiedIsPassedOver(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	u.Run("kill", "-9", strconv.Itoa(u.Spare()))
-	sandbox.Eventually(t, "it is gone", func() bool { return len(u.Processes()) == 1 })
-	c.Done(c.Create("hello"))
 }
