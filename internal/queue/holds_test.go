@@ -2,6 +2,7 @@ package queue
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -75,9 +76,9 @@ func TestTimeAsleepDoesNotCount(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		r.submit("running", alone)
 		r.submit("queued", alone)
-		r.Close() // so that no tick comes
-		time.Sleep(2 * ttl)
-		r.expire(2*ttl, true)
+		synctest.Wait()
+		r.change(func() { r.asleep.Store(int64(2 * ttl)) })
+		time.Sleep(2*ttl + time.Minute)
 		want(r.t, "status", r.show("queued").Status, api.StatusQueued)
 	})
 }

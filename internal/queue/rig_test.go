@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,7 +31,8 @@ type rig struct {
 	running  map[*Task]string
 	started  []string // each task's title, with @ and its place if that has a name
 	ids      map[string]string
-	hesitant bool // offers stay open
+	hesitant bool         // offers stay open
+	asleep   atomic.Int64 // how long the next look at the places takes, as if the machine slept
 }
 
 const ttl = time.Hour
@@ -76,6 +78,7 @@ func (r *rig) CarryOut(_ context.Context, _ task.Operation) (task.Result, error)
 }
 
 func (r *rig) Places() []Place {
+	time.Sleep(time.Duration(r.asleep.Swap(0)))
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	places := slices.Clone(r.places)
