@@ -29,7 +29,7 @@ func quoteSome(paths []string) string {
 	}
 	text := strings.Join(quoted, ", ")
 	if len(paths) > named {
-		text += fmt.Sprintf(" and %d more files", len(paths)-named)
+		text += fmt.Sprintf(" and %d more", len(paths)-named)
 	}
 	return text
 }
