@@ -197,7 +197,7 @@ func (c checker) git(ctx context.Context) Finding {
 		return warning("an apply has not finished, and files of yours may be in "+filepath.Join(repo.Top, leftovers[0]),
 			"run h2c apply again; if that folder stays, take what you need from it and delete it")
 	}
-	if err := repo.CheckWorktrees(ctx); err != nil {
+	if err := repo.CheckBase(ctx, ""); err != nil {
 		return warning(fmt.Sprintf("tasks get no worktrees: %v", err), "see to that, or do without isolation worktree")
 	}
 	return ok("the repository is " + repo.Top)

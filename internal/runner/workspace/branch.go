@@ -53,7 +53,7 @@ func (r *Repo) CheckBranch(ctx context.Context, name string) error {
 	return err
 }
 
-// CheckBase returns why no worktree can start at a branch or tag now, if so.
+// CheckBase returns why no worktree can start at a branch or tag now, if so. No name means HEAD.
 func (r *Repo) CheckBase(ctx context.Context, name string) error {
 	_, _, err := r.findBase(ctx, name)
 	return err

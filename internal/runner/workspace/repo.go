@@ -69,11 +69,6 @@ func (r *Repo) Ignores(ctx context.Context, dir string) bool {
 	return r.git().do(ctx, "check-ignore", "--quiet", "--", dir) == nil
 }
 
-// CheckWorktrees returns why no worktree can be added now, if so.
-func (r *Repo) CheckWorktrees(ctx context.Context) error {
-	return r.CheckBase(ctx, "")
-}
-
 // locate asks git where the checkout is, and returns the commit that it is on, if any.
 func (r *Repo) locate(ctx context.Context) (head string, _ error) {
 	out, err := r.plain.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--quiet", "--verify", "HEAD")
