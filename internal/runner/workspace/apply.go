@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -45,12 +47,8 @@ type Applied struct {
 // Apply merges a worktree's commits and uncommitted files into the checkout's
 // working tree. It brings whatever the checkout lacks, be it new or undone.
 // On an error it changes no file. If it is killed, Recover takes it back.
-func (r *Repo) Apply(ctx context.Context, w Worktree) (applied Applied, err error) {
-	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
-		applied, err = r.apply(ctx, tmp, w)
-		return err
-	})
-	return applied, err
+func (r *Repo) Apply(ctx context.Context, w Worktree) (Applied, error) {
+	return withScratch(ctx, r, w, r.apply)
 }
 
 func (r *Repo) apply(ctx context.Context, tmp scratch, w Worktree) (Applied, error) {
@@ -122,6 +120,9 @@ func (r *Repo) write(ctx context.Context, tmp scratch, m merge, w Worktree, last
 
 // prepare does all that can be done without changing the checkout, and returns the steps that are left.
 func (s swap) prepare(ctx context.Context, tmp scratch, m merge, w Worktree) ([]step, error) {
+	if err := cmp.Or(os.Mkdir(s.dir, 0o700), hideFromGit(s.dir)); err != nil {
+		return nil, err
+	}
 	if err := m.export(ctx, tmp, s.incoming("")); err != nil {
 		return nil, err
 	}

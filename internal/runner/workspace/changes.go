@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Changes is what happened to a checkout since its baseline.
@@ -199,25 +201,27 @@ func (b *Baseline) compare(ctx context.Context, s suspects) (Changes, error) {
 			entries = append(entries, old.at(file.path))
 		}
 	}
-	var before string
-	after := tmp.index("after")
-	err := together(
-		func() (err error) {
-			before, err = b.oldTree(ctx, tmp.index("before"), slices.Clone(entries), s)
-			return err
-		},
-		func() error {
-			// The old entries say how line ends and modes are to be taken.
-			if err := after.update(ctx, slices.Concat(entries, recordsOf(s.revisions)), "--index-info"); err != nil {
-				return err
-			}
-			return after.stage(ctx, s.comparable)
-		},
-	)
+	// The old entries also say how the line ends and modes of the new files are to be taken.
+	before := tmp.index("before")
+	if err := before.update(ctx, entries, "--index-info"); err != nil {
+		return Changes{}, err
+	}
+	after, err := tmp.copyIndex(before.file, "after")
 	if err != nil {
 		return Changes{}, err
 	}
-	return b.describe(ctx, comparison{after, before, string(b.Prefix)})
+	var staging errgroup.Group
+	staging.Go(func() error {
+		if err := after.update(ctx, recordsOf(s.revisions), "--index-info"); err != nil {
+			return err
+		}
+		return after.stage(ctx, s.comparable)
+	})
+	tree, err := b.oldTree(ctx, before, s)
+	if err := cmp.Or(err, staging.Wait()); err != nil {
+		return Changes{}, err
+	}
+	return b.describe(ctx, comparison{after, tree, string(b.Prefix)})
 }
 
 // describe turns a comparison into changes, less what is withheld.
@@ -243,8 +247,9 @@ func (b *Baseline) describe(ctx context.Context, c comparison) (changes Changes,
 	return changes, nil
 }
 
-// oldTree writes the suspects as they were: these entries of the index, the revisions, and the files that were set aside.
-func (b *Baseline) oldTree(ctx context.Context, x index, entries []string, s suspects) (string, error) {
+// oldTree writes the suspects as they were: what the index has, the revisions, and the files that were set aside.
+func (b *Baseline) oldTree(ctx context.Context, x index, s suspects) (string, error) {
+	var entries []string
 	for _, d := range s.revisions {
 		entries = append(entries, d.from.at(d.Path))
 	}

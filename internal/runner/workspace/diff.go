@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"strings"
 )
@@ -35,14 +36,6 @@ func (g git) diffTrees(ctx context.Context, from, to string) ([]delta, error) {
 	return g.diffTree(ctx, from, to, "--")
 }
 
-// diffCommits lists what each of some commits changed.
-func (g git) diffCommits(ctx context.Context, commits []string) ([]delta, error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	return g.withLines(commits).diffTree(ctx, "--stdin", "--root", "--no-commit-id")
-}
-
 func (g git) diffTree(ctx context.Context, what ...string) ([]delta, error) {
 	records, err := g.records(ctx, append([]string{"diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"}, what...)...)
 	deltas, _ := cutRaw(records)
@@ -57,22 +50,14 @@ func pathsOf(deltas []delta) []string {
 	return paths
 }
 
+var kinds = map[string]Kind{"A": Added, "D": Deleted}
+
 // cutRaw takes what --raw -z prints off the start of some records: ":mode mode id id status", then the path.
 func cutRaw(records []string) (deltas []delta, rest []string) {
 	for ; len(records) >= 2 && records[0][0] == ':'; records = records[2:] {
 		fields := strings.Fields(records[0][1:])
-		file := File{Path: records[1], Kind: kindOf(fields[4])}
+		file := File{Path: records[1], Kind: cmp.Or(kinds[fields[4]], Modified)}
 		deltas = append(deltas, delta{File: file, from: entry{fields[0], fields[2]}, to: entry{fields[1], fields[3]}})
 	}
 	return deltas, records
-}
-
-func kindOf(status string) Kind {
-	switch status {
-	case "A":
-		return Added
-	case "D":
-		return Deleted
-	}
-	return Modified
 }

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // A git is a way to run the git program. Its methods return changed copies.
@@ -183,15 +181,6 @@ func (g git) revisions(ctx context.Context, of, less []string, options ...string
 	g.stdin = wanted.String()
 	out, err := g.run(ctx, slices.Concat([]string{"rev-list", "--stdin"}, options)...)
 	return lines(out), err
-}
-
-// together runs steps at the same time, and waits for all of them.
-func together(steps ...func() error) error {
-	var group errgroup.Group
-	for _, step := range steps {
-		group.Go(step)
-	}
-	return group.Wait()
 }
 
 func lines(out string) []string {

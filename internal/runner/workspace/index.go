@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // stageAttempts allows for git giving up on a file that is written while it reads.
@@ -34,8 +37,8 @@ type survey struct {
 	submodules map[string]string // their revisions, from firstSurvey only
 }
 
-func (x index) survey(ctx context.Context) (survey, error) {
-	records, err := x.records(ctx, "status", "--porcelain=v2", "-z", "--no-renames",
+func (g git) survey(ctx context.Context) (survey, error) {
+	records, err := g.records(ctx, "status", "--porcelain=v2", "-z", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=all")
 	if err != nil {
 		return survey{}, err
@@ -74,61 +77,49 @@ func (s *survey) addTracked(fields []string) {
 // firstSurvey is survey for a fresh copy of someone's index. They may have told
 // git not to look at some files; those count as edited, and are seen from now on.
 func (x index) firstSurvey(ctx context.Context) (survey, error) {
-	var s survey
-	var unseen []string
-	var submodules map[string]string
-	err := together(
-		func() (err error) {
-			s, err = x.survey(ctx)
-			return err
-		},
-		func() (err error) {
-			unseen, submodules, err = x.unsurveyed(ctx)
-			return err
-		},
-	)
-	if err != nil {
+	var listing errgroup.Group
+	var rest unsurveyed
+	listing.Go(func() (err error) {
+		rest, err = x.unsurveyed(ctx)
+		return err
+	})
+	s, err := x.survey(ctx)
+	if err := cmp.Or(err, listing.Wait()); err != nil {
 		return survey{}, err
 	}
-	s.edited, s.submodules = append(s.edited, unseen...), submodules
+	unseen := append(rest.assumed, present(x.dir, rest.skipped)...) // a sparse checkout leaves the others off the disk
+	s.edited, s.submodules = append(s.edited, unseen...), rest.submodules
 	if err := x.update(ctx, unseen, "--no-assume-unchanged", "--stdin"); err != nil {
 		return survey{}, err
 	}
 	return s, x.update(ctx, unseen, "--no-skip-worktree", "--stdin")
 }
 
-// unsurveyed lists what git status does not look at: submodules, and files that are marked
-// assume-unchanged or skip-worktree, but for those that a sparse checkout leaves off the disk.
-func (x index) unsurveyed(ctx context.Context) (unseen []string, submodules map[string]string, err error) {
-	submodules = map[string]string{}
-	var skipped []string
-	err = x.list(ctx, func(tag byte, e entry, name string) {
-		switch {
-		case e.mode == submoduleMode:
-			submodules[name] = e.id
-		case tag == 'h':
-			unseen = append(unseen, name)
-		case tag == 'S' || tag == 's':
-			skipped = append(skipped, name)
-		}
-	})
-	return append(unseen, present(x.dir, skipped)...), submodules, err
+// unsurveyed is what git status does not look at.
+type unsurveyed struct {
+	submodules map[string]string // their revisions, by path
+	assumed    []string          // marked assume-unchanged
+	skipped    []string          // marked skip-worktree
 }
 
-// submodules returns their revisions, by path.
-func (x index) submodules(ctx context.Context) (map[string]string, error) {
-	revisions := map[string]string{}
-	err := x.list(ctx, func(_ byte, e entry, name string) {
-		if e.mode == submoduleMode {
-			revisions[name] = e.id
+func (g git) unsurveyed(ctx context.Context) (unsurveyed, error) {
+	u := unsurveyed{submodules: map[string]string{}}
+	err := g.list(ctx, func(tag byte, e entry, name string) {
+		switch {
+		case e.mode == submoduleMode:
+			u.submodules[name] = e.id
+		case tag == 'h':
+			u.assumed = append(u.assumed, name)
+		case tag == 'S' || tag == 's':
+			u.skipped = append(u.skipped, name)
 		}
 	})
-	return revisions, err
+	return u, err
 }
 
 // list reads what ls-files -v --stage prints: "tag mode id stage", a tab, and the path.
-func (x index) list(ctx context.Context, each func(tag byte, e entry, name string)) error {
-	records, err := x.records(ctx, "ls-files", "-v", "--stage", "-z")
+func (g git) list(ctx context.Context, each func(tag byte, e entry, name string)) error {
+	records, err := g.records(ctx, "ls-files", "-v", "--stage", "-z")
 	if err != nil {
 		return err
 	}

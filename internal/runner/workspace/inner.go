@@ -104,9 +104,9 @@ func isUsersSetting(line string) bool {
 
 // innerChanges returns what changed in the inner repositories, and the submodules that are at another revision.
 func (b *Baseline) innerChanges(ctx context.Context) (all Changes, revisions []delta, err error) {
-	var pinned map[string]string
+	var outer unsurveyed
 	if slices.ContainsFunc(b.Inner, func(in inner) bool { return in.Pinned != "" }) {
-		if pinned, err = b.repo.git().withIndex(b.repo.indexFile()).submodules(ctx); err != nil {
+		if outer, err = b.repo.git().withIndex(b.repo.indexFile()).unsurveyed(ctx); err != nil {
 			return Changes{}, nil, err
 		}
 	}
@@ -114,7 +114,7 @@ func (b *Baseline) innerChanges(ctx context.Context) (all Changes, revisions []d
 	b.eachInner(func(i int, _ *inner) { changes[i], heads[i] = b.changesInside(ctx, i) })
 
 	for i, in := range b.Inner {
-		d, moved := in.revision(heads[i], pinned[string(in.Path)])
+		d, moved := in.revision(heads[i], outer.submodules[string(in.Path)])
 		if moved {
 			revisions = append(revisions, d)
 		}
@@ -183,7 +183,7 @@ func (b *Baseline) recordCommit(ctx context.Context, commit string) error {
 	if err := x.do(ctx, "read-tree", commit); err != nil {
 		return err
 	}
-	submodules, err := x.submodules(ctx)
-	b.addSubmodules(submodules)
+	found, err := x.unsurveyed(ctx)
+	b.addSubmodules(found.submodules)
 	return err
 }

@@ -9,11 +9,11 @@ import (
 )
 
 // withScratch runs a step on a worktree, under the repository's lock, with a place to work out a merge.
-func (r *Repo) withScratch(ctx context.Context, w Worktree, step func(context.Context, scratch) error) error {
+func withScratch[T any](ctx context.Context, r *Repo, w Worktree, step func(context.Context, scratch, Worktree) (T, error)) (result T, err error) {
 	if err := r.check(w); err != nil {
-		return err
+		return result, err
 	}
-	return r.locked(ctx, func(ctx context.Context) error {
+	err = r.locked(ctx, func(ctx context.Context) error {
 		if err := r.undoInterrupted(); err != nil {
 			return err
 		}
@@ -22,8 +22,10 @@ func (r *Repo) withScratch(ctx context.Context, w Worktree, step func(context.Co
 			return err
 		}
 		defer s.remove()
-		return step(ctx, s)
+		result, err = step(ctx, s, w)
+		return err
 	})
+	return result, err
 }
 
 // A side is the checkout or the worktree: its files, and the commit that it is on.
@@ -59,12 +61,11 @@ func (r *Repo) merge(ctx context.Context, s scratch, wk *work) (m merge, err err
 	if err != nil {
 		return merge{}, err
 	}
-	ours := side{head: wk.checkout}
-	ours.tree, err = s.overlay(ctx, m.before, wk.versions[0].commit, wk.originals(r.Top))
+	ours, err := s.overlay(ctx, m.before, wk.versions[0].commit, wk.originals(r.Top))
 	if err != nil {
 		return merge{}, err
 	}
-	latest, err := s.mergeSince(ctx, wk.versions[0], ours, wk.side, nil)
+	latest, err := s.mergeSince(ctx, wk, wk.versions[0], ours, nil)
 	if err != nil {
 		return merge{}, err
 	}
@@ -90,7 +91,7 @@ func (m *merge) bringBackUndone(ctx context.Context, s scratch, wk *work) error 
 	}
 	stuck := m.unmerged
 	for _, v := range earlier {
-		round, err := s.mergeSince(ctx, v, side{tree: m.after, head: wk.checkout}, wk.side, edited)
+		round, err := s.mergeSince(ctx, wk, v, m.after, edited)
 		if err != nil {
 			return err
 		}
@@ -110,10 +111,11 @@ type round struct {
 	unmerged  []string // the conflicts, and what could not be merged without them
 }
 
-// mergeSince merges what the work has changed since a version, but for some
-// files. Its tree comes only from a merge without conflicts, since a conflict
-// can span files: half of a rename would lose the user's edits.
-func (s scratch) mergeSince(ctx context.Context, v version, ours, theirs side, except []string) (round, error) {
+// mergeSince merges what the work has changed since a version into a tree of the
+// checkout's, but for some files. Its tree comes only from a merge without conflicts,
+// since a conflict can span files: half of a rename would lose the user's edits.
+func (s scratch) mergeSince(ctx context.Context, wk *work, v version, into string, except []string) (round, error) {
+	ours, theirs := side{tree: into, head: wk.checkout}, wk.side
 	if len(v.changes) == 0 {
 		return round{tree: ours.tree}, nil
 	}
@@ -121,8 +123,9 @@ func (s scratch) mergeSince(ctx context.Context, v version, ours, theirs side, e
 	for {
 		var err error
 		theirs.tree, err = s.overlay(ctx, theirs.tree, ours.tree, except)
-		if err != nil {
-			return round{}, err
+		untouched := ours.tree == v.tree && ours.head == wk.base().commit // the user has done nothing since
+		if err != nil || untouched || ours.tree == theirs.tree {
+			return round{theirs.tree, conflicts, conflicts}, err
 		}
 		tree, found, err := s.mergeTrees(ctx, v.commit, ours, theirs)
 		if err != nil || tree != "" {
@@ -144,9 +147,6 @@ func (s scratch) mergeSince(ctx context.Context, v version, ours, theirs side, e
 
 // mergeTrees returns the merged tree, or else the files that conflict.
 func (s scratch) mergeTrees(ctx context.Context, since string, ours, theirs side) (tree string, conflicts []string, err error) {
-	if ours.tree == theirs.tree {
-		return ours.tree, nil, nil
-	}
 	// Both descend from since, so git merges only what came after it.
 	left, err := s.commit(ctx, ours, since)
 	if err != nil {

@@ -66,7 +66,10 @@ func (w Worktree) closedBits(name string) fs.FileMode {
 
 // renames returns the old name of each file that the merge renames.
 func (m merge) renames(ctx context.Context, g git) (map[string]string, error) {
-	if !slices.ContainsFunc(m.deltas, func(d delta) bool { return d.Kind == Deleted }) {
+	has := func(kind Kind) bool {
+		return slices.ContainsFunc(m.deltas, func(d delta) bool { return d.Kind == kind })
+	}
+	if !has(Deleted) || !has(Added) {
 		return nil, nil
 	}
 	records, err := g.records(ctx, "diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", m.before, m.after, "--")

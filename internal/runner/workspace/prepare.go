@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // The most that is copied into one worktree.
@@ -24,24 +27,20 @@ const (
 // until a task changes it. Nothing is copied from a zone that is withheld. unfilled names the submodules
 // that the checkout has, but not at the commit that the worktree needs.
 func (r *Repo) Prepare(ctx context.Context, w Worktree, zones []Zone, setup func() error) (unfilled []string, err error) {
-	var instructions, included, filled []string
+	var instructions, included []string
+	var listings errgroup.Group
+	listings.Go(func() (err error) {
+		instructions, err = r.untrackedInstructions(ctx)
+		return err
+	})
+	listings.Go(func() (err error) {
+		included, err = r.includedFiles(ctx)
+		return err
+	})
 	record := r.recordOf(w)
 	inside := git{}.in(record, w.Path)
-	err = together(
-		func() (err error) {
-			instructions, err = r.untrackedInstructions(ctx)
-			return err
-		},
-		func() (err error) {
-			included, err = r.includedFiles(ctx)
-			return err
-		},
-		func() (err error) {
-			filled, unfilled, err = fillSubmodules(ctx, inside, r.Top)
-			return err
-		},
-	)
-	if err != nil {
+	filled, unfilled, err := fillSubmodules(ctx, inside, r.Top)
+	if err := cmp.Or(err, listings.Wait()); err != nil {
 		return nil, err
 	}
 	wanted := slices.DeleteFunc(sortedSet(instructions, included), func(name string) bool { return zoneOf(zones, name).Withheld })
@@ -55,16 +54,16 @@ func (r *Repo) Prepare(ctx context.Context, w Worktree, zones []Zone, setup func
 		if err := setup(); err != nil {
 			return nil, err
 		}
-		found, err := index{git: inside}.survey(ctx)
+		found, err := inside.survey(ctx)
 		if err != nil {
 			return nil, err
 		}
-		submodules, err := index{git: inside}.submodules(ctx)
+		rest, err := inside.unsurveyed(ctx)
 		if err != nil {
 			return nil, err
 		}
 		made = slices.Concat(made, found.edited, found.staged, found.onlyHead, found.untracked, found.ignored, found.nested,
-			slices.Collect(maps.Keys(submodules)), []string{modulesFolder})
+			slices.Collect(maps.Keys(rest.submodules)), []string{modulesFolder})
 	}
 	return unfilled, notePrepared(w, record, sortedSet(made))
 }
@@ -145,17 +144,17 @@ func fillSubmodules(ctx context.Context, g git, checkout string) (filled, unfill
 	if !exists(filepath.Join(g.dir, ".gitmodules")) {
 		return nil, nil, nil
 	}
-	submodules, err := index{git: g}.submodules(ctx)
+	found, err := g.unsurveyed(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(submodules)) {
+	for _, name := range slices.Sorted(maps.Keys(found.submodules)) {
 		source, target := filepath.Join(checkout, name), filepath.Join(g.dir, name)
 		if !hasRepository(checkout, name) || !isDir(g.dir, name) { // as in a sparse checkout
 			continue
 		}
 		clone := git{dir: target}.withEnv("GIT_ALLOW_PROTOCOL=file")
-		if err := cloneSubmodule(ctx, clone, source, submodules[name]); err != nil {
+		if err := cloneSubmodule(ctx, clone, source, found.submodules[name]); err != nil {
 			unfilled = append(unfilled, name)
 			if err := errors.Join(context.Cause(ctx), emptyFolder(target)); err != nil {
 				return nil, nil, err

@@ -39,16 +39,7 @@ func (r *Repo) swapNamed(name string) swap {
 func (r *Repo) newSwap() (swap, error) {
 	name := rand.Text()
 	s := r.swapNamed(name)
-	if err := atomicfile.Write(s.pointer, []byte(name), 0o600); err != nil {
-		return swap{}, err
-	}
-	if err := os.Mkdir(s.dir, 0o700); err != nil {
-		return swap{}, errors.Join(err, s.undo())
-	}
-	if err := hideFromGit(s.dir); err != nil {
-		return swap{}, errors.Join(err, s.undo())
-	}
-	return s, nil
+	return s, atomicfile.Write(s.pointer, []byte(name), 0o600)
 }
 
 // Recover takes back an Apply that was killed half way, and waits for one that is under way.

@@ -12,12 +12,8 @@ const maxSearched = 5000
 // Unsaved names the work that removing a worktree would lose, because neither
 // the checkout nor a branch has it: files, folders with a closing slash, and
 // then commits, as "commit 1a2b3c4 Subject".
-func (r *Repo) Unsaved(ctx context.Context, w Worktree) (names []string, err error) {
-	err = r.withScratch(ctx, w, func(ctx context.Context, tmp scratch) error {
-		names, err = r.unsaved(ctx, tmp, w)
-		return err
-	})
-	return names, err
+func (r *Repo) Unsaved(ctx context.Context, w Worktree) ([]string, error) {
+	return withScratch(ctx, r, w, r.unsaved)
 }
 
 func (r *Repo) unsaved(ctx context.Context, tmp scratch, w Worktree) ([]string, error) {
@@ -59,10 +55,10 @@ func (wk *work) notInHistory(ctx context.Context, g git, tips, files []string) (
 		return nil, err
 	}
 	commits, err := g.revisions(ctx, tips, []string{wk.base().commit}, "--no-merges", "--max-count="+strconv.Itoa(maxSearched))
-	if err != nil {
-		return nil, err
+	if err != nil || len(commits) == 0 {
+		return files, err
 	}
-	history, err := g.diffCommits(ctx, commits)
+	history, err := g.withLines(commits).diffTree(ctx, "--stdin", "--root", "--no-commit-id")
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,7 @@ type work struct {
 // A version is an earlier state of the work. That it was applied once does not say that the checkout has it.
 type version struct {
 	commit  string
+	tree    string
 	changes map[string]delta // since then, by path
 }
 
@@ -73,7 +74,7 @@ func (r *Repo) gather(ctx context.Context, s scratch, w Worktree) (*work, error)
 		return nil, err
 	}
 	for _, v := range wk.versions {
-		deltas, err := s.diffTrees(ctx, v.commit, wk.tree)
+		deltas, err := s.diffTrees(ctx, v.tree, wk.tree)
 		if err != nil {
 			return nil, err
 		}
@@ -150,14 +151,15 @@ func (r *Repo) history(ctx context.Context, w Worktree) (*work, error) {
 	if record != "" {
 		headRef = "worktrees/" + filepath.Base(record) + "/HEAD"
 	}
-	ids, err := g.resolveAll(ctx, w.appliedRef(), w.branchRef(), headRef, "HEAD", readRecordFile(record, baseFile)+"^{commit}")
+	ids, err := g.resolveAll(ctx, w.appliedRef(), w.branchRef(), headRef, "HEAD", readRecordFile(record, baseFile)+"^{commit}", w.Base+"^{tree}")
 	if err != nil {
 		return nil, err
 	}
-	applied, branch, head, checkout, upstream := ids[0], ids[1], ids[2], ids[3], ids[4]
+	applied, branch, head, checkout, upstream, baseTree := ids[0], ids[1], ids[2], ids[3], ids[4], cmp.Or(ids[5], w.Base)
 	var snapshots []string
 	if applied != "" {
-		snapshots, err = g.revisions(ctx, []string{applied}, []string{w.Base}, "--topo-order", "--fixed-strings", "--committer=<"+snapshotEmail+">")
+		snapshots, err = g.revisions(ctx, []string{applied}, []string{w.Base}, "--topo-order", "--fixed-strings", "--committer=<"+snapshotEmail+">",
+			"--no-commit-header", "--format=%H %T")
 		if err != nil {
 			return nil, err
 		}
@@ -169,8 +171,9 @@ func (r *Repo) history(ctx context.Context, w Worktree) (*work, error) {
 	if !isGone(w.Path) {
 		wk.merging = strings.TrimSpace(readRecordFile(record, "MERGE_HEAD"))
 	}
-	for _, commit := range append(snapshots, w.Base) {
-		wk.versions = append(wk.versions, version{commit, map[string]delta{}})
+	for _, snapshot := range append(snapshots, w.Base+" "+baseTree) {
+		commit, tree, _ := strings.Cut(snapshot, " ")
+		wk.versions = append(wk.versions, version{commit, tree, map[string]delta{}})
 	}
 	return wk, nil
 }
