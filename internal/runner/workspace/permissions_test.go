@@ -3,8 +3,10 @@
 package workspace_test
 
 import (
+	"errors"
+	"flag"
 	"os"
-	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,22 +14,26 @@ import (
 	"github.com/h2c/h2c/internal/testkit/sandbox"
 )
 
-// unprivileged runs a test as someone to whom permissions apply, which root is not.
+var lostPrivileges = flag.Bool("unprivileged", false, "this is the run that unprivileged starts")
+
+// dropPrivileges takes root's from the programs that the calling thread starts, on a system that can.
+var dropPrivileges = func() error { return errors.ErrUnsupported }
+
+// unprivileged runs a test so that permissions apply. Root stays root for that, since another user may not get into TMPDIR.
 func unprivileged(t *testing.T, test func(project)) {
-	if os.Geteuid() != 0 {
+	t.Parallel()
+	if os.Geteuid() != 0 || *lostPrivileges {
 		test(newProject(t))
 		return
 	}
+	runtime.LockOSThread() // so the thread ends with the test
+	if err := dropPrivileges(); err != nil {
+		t.Skip("no permissions apply to root: ", err)
+	}
 	self, err := os.Executable()
 	sandbox.Must(t, err)
-	s := sandbox.New(t)
-	s.Run("cp", self, "test")
-	s.Run("chmod", "-R", "a+rwx", filepath.Dir(filepath.Dir(s.Project)))
-
-	const nobody = 65534
-	cmd := s.Command("./test", "-test.v", "-test.run=^"+t.Name()+"$")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+	out, err := sandbox.New(t).Command(self, "-unprivileged", "-test.v", "-test.run=^"+t.Name()+"$").CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "--- PASS") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
