@@ -28,8 +28,7 @@ func (p project) refusedApply(w workspace.Worktree) error {
 
 func TestApplyMergesWithTheUsersEdits(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, `echo task >>a; git commit -qam x; rm -r d; mkdir -p e/f; printf '\0\351' >e/f/bin; chmod +x e/f/bin
 		ln -s a link; echo x >x.log`)
 	p.sh(`(echo user; seq 20) >a; git add a; echo user >>b; echo u >u`)
@@ -46,8 +45,7 @@ func TestApplyMergesWithTheUsersEdits(t *testing.T) {
 
 func TestApplyAfterFollowUps(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.shIn(w.Path, "echo 1 >b; echo n >n; echo u >unwanted; echo k >kept")
 	equal(t, p.apply(w), []string{"b", "kept", "n", "unwanted"})
 	p.sh("echo mine >n; git gc -q --prune=now")
@@ -71,14 +69,12 @@ func TestApplyBringsBackWhatWasUndone(t *testing.T) {
 	const everything = "a b d/c n"
 	tests := []struct{ name, undo, followUp, want string }{
 		{"nothing", "", "", ""},
-		{"clean", "git clean -qfd", "", "n"},
+		{"one hunk, and the new file", "sed -i.bak s/two/2/ a; git clean -qfd", "", "a n"},
 		{"checkout", "git checkout -q .", "", "a b d/c"},
-		{"stash", "git stash -qu", "", everything},
-		{"one hunk", "sed -i.bak s/two/2/ a; rm a.bak", "", "a"},
 		{"committed", "git add .; git commit -qm x", "", ""},
 		{"reverted", "git add .; git commit -qm x; git revert -n HEAD; git commit -qm y", "", everything},
-		{"reset", "git add .; git commit -qm x; git reset -q --hard HEAD^", "", everything},
-		{"on another branch", "git checkout -qb other; git add .; git commit -qm x; git checkout -q main", "", everything},
+		{"stashed, on another branch, and reset",
+			"git stash -qu; git stash apply -q; git add .; git commit -qm x; git branch other; git reset -q --hard HEAD^", "", everything},
 		{"before a follow-up to the same lines", "git stash -qu", "sed -i.bak s/two/zwei/ a; rm a.bak; echo m >n", everything},
 		{"before a follow-up that takes some back", "git clean -qfd", "git checkout -q a; echo m >>n", "a n"},
 	}
@@ -146,13 +142,11 @@ func TestApplyAfterEitherSideMoved(t *testing.T) {
 	tests := []struct{ name, user, task, want string }{
 		{"folder deleted", "", commit + `rm -rf "$PWD"`, "b"},
 		{"folder emptied", "", commit + "rm -r .git .gitignore *", "b"},
-		{"link to the repository deleted", "", "echo x >>b; rm .git", "b"},
-		{"task on its own branch", "", "git checkout -qb feature; " + commit, "b"},
+		{"task on its own branch, and its link deleted", "", "git checkout -qb feature; " + commit + "echo x >>a; rm .git", "a b"},
 		{"task rebased", "echo 1 >a; git commit -qam 1; echo 2 >a", commit + "git rebase -q main", "b"},
 		{"user on an unrelated branch", "git checkout -q --orphan other; git rm -qf a", commit, "b"},
-		{"user renamed the file", "mv a z", "echo x >>a", "z"},
-		{"user has the same", "echo n >n", "echo n >n", ""},
-		{"file and folder swap", "mkdir d/empty", "rm -r b d; mkdir b; echo x >b/x; echo d >d", "b b/x d d/c"},
+		{"user renamed a file, and has the same new one", "mv a z; echo n >n", "echo x >>a; echo n >n", "z"},
+		{"file and folder swap", "mkdir d/empty; echo u >>a", "rm -r b d; mkdir b; echo x >b/x; echo d >d", "b b/x d d/c"},
 		{"folder becomes a symlink", "", "mv d e; ln -s e d", "d d/c e/c"},
 		{"outside a sparse checkout", "git sparse-checkout set --cone e", "echo x >>d/c", "d/c"},
 	}

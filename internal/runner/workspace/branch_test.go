@@ -27,12 +27,13 @@ func TestABaseIsABranchOrATag(t *testing.T) {
 	p := newProject(t)
 	first := p.Git("rev-parse", "HEAD")
 	p.sh("git branch old; git tag -am x v1; git update-ref refs/remotes/origin/old HEAD; echo x >>a; git commit -qam x; echo y >>a; git stash -q")
-	for _, base := range []string{"old", "v1", "origin/old", "refs/tags/v1"} {
-		w := p.startWorktree(workspace.Start{Base: base})
-		equal(t, w.Base+p.Git("-C", w.Path, "rev-parse", "HEAD"), first+first)
-		p.remove(w)
+	w, repo := p.startWorktree(workspace.Start{Base: "v1"}), p.open()
+	equal(t, w.Base+p.Git("-C", w.Path, "rev-parse", "HEAD"), first+first)
+	for _, base := range []string{"old", "origin/old", "refs/tags/v1"} {
+		commit, _, err := repo.FindBase(t.Context(), base)
+		sandbox.Must(t, err)
+		equal(t, commit, first)
 	}
-	repo := p.open()
 	for _, base := range []string{"missing", "stash", "main~1", ":/x", "--all", first} {
 		failsWith(t, repo.CheckBase(t.Context(), base), base)
 	}

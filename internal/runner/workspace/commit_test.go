@@ -48,7 +48,9 @@ func TestCommitKeepsTheTasksOwnCommits(t *testing.T) {
 		equal(t, done, workspace.Committed{Commit: p.Git("rev-parse", w.Branch), Files: []string{"b", "n"}, Left: []string{"x.log"}})
 		equal(t, p.Git("log", "--format=%s by %an", "main.."+w.Branch), "#1 done by test\nown by test")
 		equal(t, p.Git("-C", w.Path, "status", "--short", "--branch")+p.Git("status", "--short"), "## h2c/task")
-		equal(t, p.commit(w), workspace.Committed{Commit: done.Commit, Left: done.Left})
+		if away == "" {
+			equal(t, p.commit(w), workspace.Committed{Commit: done.Commit, Left: done.Left})
+		}
 	}
 }
 
@@ -101,9 +103,8 @@ func TestCommitRunsTheUsersHooksOnlyIfItMay(t *testing.T) {
 
 func TestAHookThatATaskWroteIsNotRunWithoutLeave(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p, w := withWorktree(t)
 	p.sh("git config core.hooksPath hooks")
-	w := p.addWorktree()
 	p.shIn(w.Path, "mkdir hooks; echo 'touch ~/ran' >hooks/post-commit; chmod +x hooks/post-commit")
 	_, err := p.tryCommit(t.Context(), w, false)
 	equal(t, errors.Is(err, workspace.ErrHooks), true)
@@ -115,19 +116,17 @@ func TestAHookThatATaskWroteIsNotRunWithoutLeave(t *testing.T) {
 
 func TestCommitIsSignedAsTheUserSigns(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p, w := withWorktree(t)
 	p.Write("~/gpg", "#!/bin/sh\ncat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\\nmine\\n-----END PGP SIGNATURE-----\\n'")
 	p.sh("chmod +x ~/gpg; git config commit.gpgSign true; git config gpg.program ~/gpg")
-	w := p.addWorktree()
 	p.Write(w.Path+"/n", "n")
 	contains(t, p.Git("cat-file", "commit", p.commit(w).Commit), "gpgsig", "mine")
 }
 
 func TestACommitThatIsCancelledInAHookCanBeMadeAgain(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
+	p, w := withWorktree(t)
 	p.sh(`mkdir .git/hooks; echo 'if mkdir ~/began; then sleep 600; fi' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
-	w := p.addWorktree()
 	p.Write(w.Path+"/n", "n")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"testing"
 
 	"github.com/h2c/h2c/internal/testkit/sandbox"
@@ -13,6 +14,17 @@ func LimitPatches(t *testing.T, size int64) {
 	was := maxPatch
 	maxPatch = size
 	t.Cleanup(func() { maxPatch = was })
+}
+
+// At returns what Open would for a checkout with a .git folder of its own, without a run of git.
+func At(top string) *Repo {
+	gitDir := filepath.Join(top, ".git")
+	return &Repo{Top: top, gitDir: gitDir, commonDir: gitDir, plain: git{dir: top}}
+}
+
+// FindBase returns the commit at which a worktree would start, and the ref that leads there.
+func (r *Repo) FindBase(ctx context.Context, name string) (commit, ref string, err error) {
+	return r.findBase(ctx, name)
 }
 
 // PlanApply works out a merge. Its result leaves the checkout as an Apply would that was

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/h2c/h2c/internal/runner/workspace"
 	"github.com/h2c/h2c/internal/testkit/sandbox"
@@ -15,6 +16,10 @@ import (
 const firstCommit = `git init -q -b main --template=; seq 20 >a; echo b >b; mkdir d; echo c >d/c; echo '*.log' >.gitignore
 	git add .; git commit -qm first
 `
+
+// gitConfig lets git trust the stamps of a fixture's copies, as it does those of a real project's files.
+// Maintenance would go on in the background.
+const gitConfig = "[core]\ncheckStat = minimal\nfsync = none\n[maintenance]\nauto = false\n"
 
 const worktreePath = "~/trees/task"
 
@@ -72,7 +77,7 @@ var fixtures sync.Map // by name
 // shared builds a project the first time that its name is asked for, and after that copies what came of it.
 func shared(t testing.TB, s *sandbox.Sandbox, name string, build func(project)) project {
 	t.Helper()
-	p, root := project{s, t, new(workspace.Finder)}, filepath.Dir(s.Project)
+	p, root := project{s, t, s.Project}, filepath.Dir(s.Project)
 	for _, role := range []string{"AUTHOR", "COMMITTER"} { // for scripts only: h2c must do without
 		p.Env["GIT_"+role+"_NAME"], p.Env["GIT_"+role+"_EMAIL"] = "test", "test@example.com"
 	}
@@ -82,14 +87,9 @@ func shared(t testing.TB, s *sandbox.Sandbox, name string, build func(project)) 
 	defer f.Unlock()
 	if f.files != nil {
 		p.restore(f.files, root, strings.NewReplacer(f.root, root))
-		for _, dir := range []string{p.Project, p.Path(worktreePath)} {
-			if p.Exists(dir) { // or git would trust no file's stamp
-				p.Run("git", "-C", dir, "update-index", "-q", "--refresh", "--ignore-submodules")
-			}
-		}
 		return p
 	}
-	p.Write("~/.gitconfig", "[maintenance]\nauto = false\n[core]\nfsync = none\n") // maintenance would go on in the background
+	p.Write("~/.gitconfig", gitConfig)
 	build(p)
 	f.root, f.files = root, p.save(root, "")
 	return p
@@ -100,6 +100,7 @@ type savedFile struct {
 	Name    string
 	Mode    fs.FileMode
 	Content string
+	Written time.Time // of a regular file
 }
 
 // save returns all that is in a folder, but for what has one name.
@@ -118,7 +119,7 @@ func (p project) save(dir, except string) (files []savedFile) {
 		case info.Mode().Type() == fs.ModeSymlink:
 			file.Content, err = os.Readlink(path)
 		case !info.IsDir():
-			file.Content = p.Read(path)
+			file.Content, file.Written = p.Read(path), info.ModTime()
 		}
 		file.Mode = info.Mode()
 		files = append(files, file)
@@ -137,6 +138,7 @@ func (p project) restore(files []savedFile, dir string, contents *strings.Replac
 			sandbox.Must(p.t, os.Symlink(content, path))
 		default:
 			sandbox.Must(p.t, os.WriteFile(path, []byte(content), file.Mode))
+			sandbox.Must(p.t, os.Chtimes(path, time.Time{}, file.Written))
 		}
 	}
 }

@@ -41,9 +41,8 @@ func TestChangesInOtherRepositoriesInside(t *testing.T) {
 	tests := []struct{ name, before, task, want string }{
 		{"nothing", "echo mine >>lib/a; echo u >lib/u", ":", ""},
 		{"edits", "echo mine >>lib/a", `echo x >>lib/b; printf '\351' >lib/n; rm lib/deep/b; echo x >lib/x.log`, "modified lib/b, deleted lib/deep/b, added lib/n"},
-		{"a commit", "", commit, "modified lib, modified lib/a"},
 		{"a commit in both", "", commit + "git commit -qam x", "modified lib, modified lib/a"},
-		{"told to be ignored", "git config submodule.lib.ignore all; git config diff.ignoreSubmodules all", commit, "modified lib, modified lib/a"},
+		{"a commit, though told to ignore it", "git config submodule.lib.ignore all; git config diff.ignoreSubmodules all", commit, "modified lib, modified lib/a"},
 		{"the user's revision committed", commit, "git commit -qam x", ""},
 		{"a revision only in the index", "", "git update-index --cacheinfo 160000,$(git -C lib rev-parse HEAD^),lib", "modified lib"},
 		{"nested", "git init -q nested; echo x >nested/x", "echo y >>nested/x; git -C nested add x; git -C nested commit -qm x", "modified nested/x"},
@@ -102,7 +101,7 @@ func TestACommitInAWorktreesSubmoduleIsUnsaved(t *testing.T) {
 	p := withLib(t)
 	w := p.addWorktree()
 	equal(t, p.unsaved(w), nil)
-	inside := project{new(*p.Sandbox), t, new(workspace.Finder)}
+	inside := project{Sandbox: new(*p.Sandbox), t: t}
 	inside.Project = w.Path
 	equal(t, listed(inside.during("git submodule -q update --init; touch lib/new")), "added lib/new")
 	p.shIn(w.Path, "git -C lib commit -q --allow-empty -m x; git submodule -q deinit -f lib")

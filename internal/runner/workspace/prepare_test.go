@@ -51,9 +51,8 @@ func TestWhatWasPreparedIsWorkOnlyOnceATaskChangesIt(t *testing.T) {
 	t.Parallel()
 	const setup = "echo lock >>a; rm b; echo made >made; mkdir out.log; echo x >out.log/x"
 	tests := []struct{ name, task, work, left string }{
-		{"left alone, or written again", "rm made; echo made >made", "", ""},
 		{"committed by the task", "git add -A; git commit -qm x", "", ""},
-		{"no longer ignored", "echo >.gitignore", ".gitignore", ""},
+		{"left alone, written again, or no longer ignored", "rm made; echo made >made; echo >.gitignore", ".gitignore", ""},
 		{"changed", "echo x | tee -a a b made CLAUDE.md out.log/y env.log", "CLAUDE.md a b made", "env.log out.log/"},
 	}
 	for _, test := range tests {

@@ -21,7 +21,8 @@ import (
 func TestMain(m *testing.M) {
 	env := map[string]string{
 		"PATH": os.Getenv("PATH"), "TMPDIR": os.TempDir(), "GIT_CONFIG_NOSYSTEM": "1",
-		"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.fsync", "GIT_CONFIG_VALUE_0": "none",
+		"GIT_CONFIG_COUNT": "2", "GIT_CONFIG_KEY_0": "core.fsync", "GIT_CONFIG_VALUE_0": "none",
+		"GIT_CONFIG_KEY_1": "core.checkStat", "GIT_CONFIG_VALUE_1": "minimal", // see gitConfig
 	}
 	os.Clearenv()
 	for name, value := range env {
@@ -33,8 +34,8 @@ func TestMain(m *testing.M) {
 // A project is a throwaway user's repository.
 type project struct {
 	*sandbox.Sandbox
-	t      testing.TB
-	finder *workspace.Finder
+	t   testing.TB
+	top string // as long as Project is this, git need not be asked where the repository is
 }
 
 func (p project) sh(script string) {
@@ -51,7 +52,10 @@ func (p project) shIn(dir, script string) {
 
 func (p project) open() *workspace.Repo {
 	p.t.Helper()
-	repo, err := p.finder.Open(p.t.Context(), p.Project)
+	if p.Project == p.top {
+		return workspace.At(p.top)
+	}
+	repo, err := workspace.Open(p.t.Context(), p.Project)
 	sandbox.Must(p.t, err)
 	return repo
 }

@@ -92,7 +92,8 @@ func TestApplyReproducesRandomEdits(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, e editor) {
 		w := e.addWorktree()
 		e.dir = w.Path
-		for range 2 {
+		for _, user := range []string{"", "git commit -q --allow-empty -m x"} { // after which it takes a real merge
+			e.sh(user)
 			e.edit()
 			e.apply(w)
 			equal(t, e.files("."), e.files(w.Path))

@@ -52,6 +52,7 @@ func TestARepositoryThatGitRefusesIsNotTakenForNone(t *testing.T) {
 
 func TestOldGit(t *testing.T) {
 	p := newProject(t)
+	p.top = ""
 	installed, err := exec.LookPath("git")
 	sandbox.Must(t, err)
 	p.Write("~/bin/git", fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *' version') echo git version $CLAIMED;; *) [ \"$CLAIMED\" != 2.30.2 ] || echo --path-format=absolute; exec %q \"$@\";; esac", installed))
@@ -77,6 +78,7 @@ func TestProjectInsideALinkedWorktree(t *testing.T) {
 
 func TestInheritedVariablesDoNotMislead(t *testing.T) {
 	p := newProject(t)
+	p.top = ""
 	p.sh("git init -q ~/other")
 	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"} {
 		t.Setenv(name, p.Path("~/other/.git"))
@@ -99,10 +101,11 @@ const hostileConfig = `
 		core.quotePath=false core.abbrev=4 core.autocrlf=input core.safecrlf=true core.ignoreStat=true \
 		core.attributesFile=~/attributes core.hooksPath=~/hooks core.fsmonitor=~/spy log.showSignature=true \
 		commit.gpgSign=true gpg.program=~/spy user.useConfigOnly=true branch.autoSetupMerge=always submodule.recurse=true
-	do git config "${setting%%=*}" "$(eval echo "${setting#*=}")"; done`
+	do key=${setting%%=*}; echo "[${key%.*}] ${key##*.} = ${setting#*=}"; done | sed "s,~,$HOME," >>.git/config`
 
 func TestUsersConfigDoesNotMatter(t *testing.T) {
 	p := enteredProject(t)
+	p.top = ""
 	p.sh("printf 'dos\\r\\n' >dos; " + hostileConfig)
 	const task = `seq 20 | sed s/10/x/ >a; mv b é; printf '\351\n' >d/c`
 

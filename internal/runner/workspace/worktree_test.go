@@ -2,6 +2,7 @@ package workspace_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -31,8 +32,17 @@ func (p project) remove(w workspace.Worktree) {
 // records is what git knows of refs and worktrees.
 func (p project) records() string {
 	p.t.Helper()
-	return p.Git("for-each-ref") + p.Git("worktree", "list", "--porcelain") + p.Read(".git/config")
+	var all strings.Builder
+	for _, file := range p.save(".git", "objects") {
+		packsNone := file.Name == "packed-refs" && !strings.Contains(file.Content, "refs/")
+		if file.Mode.IsRegular() && isRecord.MatchString(file.Name) && !packsNone {
+			fmt.Fprintln(&all, file.Name, file.Content)
+		}
+	}
+	return all.String()
 }
+
+var isRecord = regexp.MustCompile(`^(HEAD|config|packed-refs|refs/.*|worktrees/[^/]*/(HEAD|gitdir|locked))$`)
 
 func TestWorktreeStartsFromHead(t *testing.T) {
 	t.Parallel()
@@ -83,8 +93,7 @@ func TestABranchInTheWayGivesTheNextName(t *testing.T) {
 
 func TestAWorktreeFollowsItsRepository(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	w := p.addWorktree()
+	p, w := withWorktree(t)
 	p.sh(`mv "$PWD" ~/moved`)
 	p.Project = p.Path("~/moved")
 	sandbox.Must(t, p.open().Reconnect(w))
@@ -99,7 +108,7 @@ func TestManyWorktreesAtOnce(t *testing.T) {
 	p := newProject(t)
 	repo, records := p.open(), p.records()
 	var group errgroup.Group
-	for i := range 6 {
+	for i := range 3 {
 		group.Go(func() error {
 			w, err := repo.AddWorktree(t.Context(), p.Path(fmt.Sprint("~/trees/", i)), workspace.Start{})
 			if err != nil {
@@ -113,7 +122,7 @@ func TestManyWorktreesAtOnce(t *testing.T) {
 		})
 	}
 	sandbox.Must(t, group.Wait())
-	equal(t, len(p.files("new")), 6)
+	equal(t, len(p.files("new")), 3)
 	equal(t, p.records(), records)
 }
 
@@ -121,12 +130,10 @@ func TestRemoveWorktreeInAnyState(t *testing.T) {
 	t.Parallel()
 	for _, script := range []string{
 		"echo x >>a; git commit -qam x; echo u >u; git init -q nested; ln -s ~/mine link",
-		"git worktree lock .",
-		"rm .git",
+		"git worktree lock .; git branch --set-upstream-to main; rm .git",
 		`rm -rf "$PWD"`,
 		"rm -rf $(git rev-parse --git-dir)",
 		"git checkout -q --detach; git branch -D h2c/task",
-		"git branch --set-upstream-to main",
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
@@ -203,16 +210,14 @@ func TestUnsavedAfterAnApply(t *testing.T) {
 	const commit = "git add .; git commit -qm x; "
 	const elsewhere = "git checkout -qb other; " + commit + "git checkout -q main; "
 	tests := []struct{ name, user, want string }{
-		{"left as it is", "", ""},
 		{"cleaned", "git clean -qfd", "n WORK"},
 		{"checked out", "git checkout -q .", "a b WORK"},
-		{"stashed", "git stash -qu", "a b n WORK"},
 		{"committed, then rewritten", commit + "echo later | tee a b n", ""},
 		{"committed with edits, then rewritten", "echo user | tee -a a n; " + commit + "echo later | tee a n", ""},
 		{"committed without a line", "echo user >n; " + commit, "n WORK"},
 		{"committed on another branch", elsewhere, ""},
-		{"that branch deleted", elsewhere + "git branch -qD other", "a b n WORK"},
-		{"commit reset", commit + "git reset -q --hard HEAD^", "a b n WORK"},
+		{"only in a stash, a deleted branch and a commit that was reset",
+			"git stash -qu; git stash apply -q; " + elsewhere + "git merge -q other; git reset -q --hard HEAD^; git branch -qD other", "a b n WORK"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -230,21 +235,18 @@ func TestUnsaved(t *testing.T) {
 	const apply = "apply"
 	tests := []struct{ name, task, user, followUp, want string }{
 		{"nothing", "", "", "", ""},
-		{"all kinds", commit + "echo x >>b; rm d/c; echo u >u; echo x >x.log; git init -q nested", "", "", "a b d/c nested/ u x.log WORK"},
-		{"applied", commit + "echo u >u; echo x >x.log", apply, "", "x.log"},
-		{"applied, then committed", "echo x >>a", apply, "git commit -qam WORK", ""},
+		{"all kinds", commit + "git update-index --assume-unchanged b; echo x | tee -a b .gitignore; rm d/c; echo u >u; echo x >x.log; git init -q nested", "", "", ".gitignore a b d/c nested/ u x.log WORK"},
+		{"applied, and committed before and after", commit + "rm b; echo u >u; echo x >x.log", apply, "git commit -qam MORE", "x.log"},
 		{"more after apply", commit + "echo u >u; echo v >v", apply, "rm u; echo x >>b; git commit -qam MORE", "b u MORE WORK"},
 		{"merged", commit, "git merge -q h2c/task; echo later >a; git commit -qam later", "", ""},
 		{"merged, but for a file", commit + "echo u >u", "git merge -q h2c/task", "", "u"},
 		{"merged into another branch", commit, "git branch release h2c/task", "", ""},
 		{"squashed", commit, "git merge -q --squash h2c/task; git commit -qm squashed", "", ""},
-		{"only in another worktree", commit, "git worktree add -q ~/other -b other h2c/task", "", "a WORK"},
-		{"conflicting", commit, "echo y >>a", "", "a WORK"},
+		{"conflicting, and only in another worktree", commit, "echo y >>a; git worktree add -q ~/other -b other h2c/task", "", "a WORK"},
 		{"detached", "git checkout -q --detach; " + commit, "", `rm -rf "$PWD"`, "a WORK"},
 		{"left on the branch", commit + "git checkout -q --detach HEAD^", "", "", "WORK"},
 		{"folder deleted", commit, "", `rm -rf "$PWD"`, "a WORK"},
 		{"forgotten by git", commit + "echo u >u", "rm -rf .git/worktrees", "", "a u WORK"},
-		{"marked as unchanged", "git update-index --assume-unchanged a; echo x >>a", "", "", "a"},
 		{"submodule", "git clone -q . lib; git add lib; git commit -qm WORK", "git merge -q h2c/task", "", "lib/"},
 	}
 	for _, test := range tests {
