@@ -25,7 +25,7 @@ func (s *Store) Delete(records []Record) error {
 	if err != nil {
 		return err
 	}
-	s.feeds.all.publish(nil, true)
+	s.Notify()
 	return s.inSteps((*conn).sweep, nil)
 }
 

@@ -94,12 +94,8 @@ func (c *conn) withUsage(id string, end Update) (api.Event, error) {
 	return api.Event{Failed: &failed}, err
 }
 
-func (c *conn) logLength(task int64) (int64, error) {
-	return c.number("SELECT max(seq) FROM events WHERE task = ?", task)
-}
-
 func (c *conn) insertEvents(task int64, entries []Entry, encoded []string) error {
-	seq, err := c.logLength(task)
+	seq, err := c.number("SELECT max(seq) FROM events WHERE task = ?", task)
 	if err != nil {
 		return err
 	}

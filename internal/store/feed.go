@@ -80,9 +80,6 @@ type feeds struct {
 func (fs *feeds) join(id string) *feed {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	if fs.byTask == nil {
-		fs.byTask = map[string]*feed{}
-	}
 	if fs.byTask[id] == nil {
 		fs.byTask[id] = new(feed)
 	}

@@ -28,10 +28,12 @@ func migrations() []string {
 	return steps
 }
 
+// upgradePatience allows for another command that is passing through, or upgrading too. A test lowers it.
+var upgradePatience = 2 * time.Second
+
 func (s *Store) openWriter(migrations []string) (*conn, error) {
-	// Another command may be passing through, or upgrading it too.
 	err := s.upgrade(migrations)
-	for patience := time.Now().Add(2 * time.Second); errors.Is(err, sqlite3.BUSY) && time.Now().Before(patience); {
+	for deadline := time.Now().Add(upgradePatience); errors.Is(err, sqlite3.BUSY) && time.Now().Before(deadline); {
 		time.Sleep(rand.N(20 * time.Millisecond))
 		err = s.upgrade(migrations)
 	}

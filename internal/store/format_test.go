@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/task"
@@ -108,12 +109,15 @@ func recordFormat(t *testing.T, path string) {
 }
 
 func TestADatabaseThatAnOlderH2CHasOpenIsNotUpgraded(t *testing.T) {
-	t.Parallel()
 	path := filepath.Join(t.TempDir(), "tasks.db")
 	older, err := Open(path)
 	sandbox.Must(t, err)
 	newer := append(migrations(), "ALTER TABLE tasks RENAME COLUMN options TO work")
-	if _, err := open(path, newer); err == nil || !strings.Contains(err.Error(), "an older h2c is using") {
+	usual := upgradePatience
+	upgradePatience = 30 * time.Millisecond
+	_, err = open(path, newer)
+	upgradePatience = usual
+	if err == nil || !strings.Contains(err.Error(), "an older h2c is using") {
 		t.Fatalf("under an idle inbox: %v", err)
 	}
 	create(t, older, "a", "still works")

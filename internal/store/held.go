@@ -24,12 +24,7 @@ func (s *Store) Assign(id, holder, nodeName string) error {
 		if record.Task.Status != api.StatusQueued || record.Task.Node != "" {
 			return api.ErrConflict.Errorf("%s is no longer free", id)
 		}
-		record.Task.Node = nodeName
-		text, err := record.Task.MarshalJSON()
-		if err != nil {
-			return err
-		}
-		return c.exec("UPDATE tasks SET holder = ?, record = ? WHERE seq = ?", holder, text, record.Seq)
+		return c.exec("UPDATE tasks SET holder = ?, record = json_set(record, '$.node', ?) WHERE seq = ?", holder, nodeName, record.Seq)
 	}, func() { s.feeds.publish(id, nil, true) })
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -69,12 +70,9 @@ func (c *conn) decisions(task int64, kind string, latest int64) ([]api.Decision,
 		decision := *entry.Event.Decision
 		decision.UpdatedInput = nil // it may be a whole file, and the event has it
 		decisions = append(decisions, decision)
-		if int64(len(decisions)) == latest {
-			return errEnough
-		}
 		return nil
 	}, `events e INDEXED BY decisions
-		WHERE task = ? AND kind = '`+kind+`' ORDER BY seq DESC`, task)
+		WHERE task = ? AND kind = '`+kind+`' ORDER BY seq DESC LIMIT ?`, task, cmp.Or(latest, -1))
 	slices.Reverse(decisions)
 	return decisions, err
 }

@@ -61,6 +61,7 @@ func open(path string, migrations []string) (*Store, error) {
 		writes:  make(chan *write),
 		closing: make(chan struct{}),
 		closed:  make(chan error, 1),
+		feeds:   feeds{byTask: map[string]*feed{}},
 	}
 	writer, err := s.openWriter(migrations)
 	if errors.Is(err, sqlite3.FULL) || errors.Is(err, sqlite3.IOERR) { // even reading takes a little space

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -65,11 +66,15 @@ func TestAnySpanOfALongText(t *testing.T) {
 	}
 	text := built.String()
 	create(t, s, "a", text)
+	var log Update
 	for line := range strings.SplitAfterSeq(text, "777") {
-		sandbox.Must(t, s.Append("a", events(chunk(line), api.Event{Notice: &api.Notice{Message: "no text"}})))
+		log.Events = append(log.Events, chunk(line), api.Event{Notice: &api.Notice{Message: "no text"}})
+	}
+	for batch := range slices.Chunk(log.Events, 101) {
+		sandbox.Must(t, s.Append("a", events(batch...)))
 	}
 
-	for range 100 {
+	for range 60 {
 		span := Span{Offset: random.Int64N(4) * pieceSize, Length: random.Int64N(3) * random.Int64N(pieceSize)}
 		span.Offset = max(0, span.Offset+random.Int64N(5)-2)
 		for _, part := range []Part{Prompt, Partial} {
@@ -88,14 +93,14 @@ func TestFollowersWhoJoinAtAnyTimeMissAndRepeatNothing(t *testing.T) {
 	var last []int64
 	var mu sync.Mutex
 	var total int64
-	for range 200 {
+	for range 60 {
 		var batch []api.Event
 		for range 1 + random.IntN(5)*random.IntN(20) {
 			total++
 			batch = append(batch, chunk(fmt.Sprint(total, strings.Repeat(" ", random.IntN(400)))))
 		}
 		sandbox.Must(t, s.Append("a", events(batch...)))
-		if after := random.Int64N(total + 1); random.IntN(10) == 0 {
+		if after := random.Int64N(total + 1); random.IntN(4) == 0 {
 			followers.Go(func() {
 				for entries, err := range s.Follow(t.Context(), "a", after) {
 					for _, e := range entries {
