@@ -21,8 +21,16 @@ import (
 
 var (
 	histories     = flag.Uint64("histories", 1, "how many random histories the test of lost work goes through")
-	historyLength = flag.Int("history-length", 25, "how many events each of them has")
+	historyLength = flag.Int("history-length", usualLength(), "how many events each of them has")
 )
+
+// usualLength keeps it short in `make test`, where workspace's own tests hold the rules.
+func usualLength() int {
+	if RealClaude {
+		return 25
+	}
+	return 5
+}
 
 // A history is a user who does random things to a project. Each piece of work
 // is a line that is written only once, so that it can be looked for.

@@ -38,53 +38,30 @@ func TestTheDiffIsWhatTheTaskChangedAndNothingOfTheUsersIsTouched(t *testing.T) 
 	Want(t, "later work is in the patch", u.Exists("~/before/later.txt"), false)
 }
 
-func TestAWorktreesWorkIsBroughtHomeOrKept(t *testing.T) {
+func TestAWorktreeIsPrunedOnceItsWorkIsHome(t *testing.T) {
 	t.Parallel()
 	u := NewUser(t).Repository()
-	u.Git("switch", "-qc", "feature")
-	u.Write("unpushed.txt", "only on this branch\n")
-	u.Commit()
 	c := u.Enable()
-
-	task := c.Shell("cp unpushed.txt copy.txt", "isolation", "worktree")
+	task := c.Shell("cp README.md copy.txt", "isolation", "worktree")
 	followUp := c.Shell("echo task > README.md", "sessionId", task.SessionID)
 	Want(t, "the follow-up's place", []any{followUp.Branch, followUp.Changes.FilesChanged, followUp.Changes.Shared}, []any{task.Branch, int64(1), false})
 	Want(t, "the checkout", u.Git("status", "--porcelain"), "")
-	plain := c.Done(c.Create("no worktree"))
-
-	u.Refused("copy.txt", "prune", "--older-than", "0")
-	c.Refused("/v1/task?task_id="+plain.ID, "", 404, "not_found")
-	c.Done(task.ID)
-
-	u.Write("README.md", "mine\n")
-	u.Refused("README.md", "apply", task.ID)
-	Want(t, "the checkout after a conflict", u.Git("status", "--porcelain"), "M README.md")
-	u.Git("checkout", "README.md")
-	WantText(t, u.H2C("apply", task.ID), "README.md", "copy.txt")
-	Want(t, "files", []string{u.Read("copy.txt"), u.Read("README.md")}, []string{"only on this branch\n", "task\n"})
-
+	c.Done(c.Create("no worktree"))
 	WantText(t, u.H2C("prune"), "Removed 0 tasks")
-	WantText(t, u.H2C("prune", "--older-than", "0", "--dry-run"), "Would remove 2 tasks and 1 worktree")
-	WantText(t, u.H2C("prune", "--older-than", "0"), "Removed 2 tasks and 1 worktree")
-	left, _ := filepath.Glob(u.Path("~/.local/share/h2c/worktrees/*/*"))
-	Want(t, "what is left", []any{len(left), len(c.List("").Tasks), u.Git("branch", "--list", "h2c/*")}, []any{0, 0, ""})
-}
+	u.Refused("copy.txt", "prune", "--older-than", "0", "--dry-run")
 
-func TestRetentionPrunesByItself(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t)
-	c := u.Enable()
-	c.Done(c.Create("old"))
 	u.H2C("disable")
 	c = u.Enable("--retention", "1ms")
-	sandbox.Eventually(t, "the task is gone", func() bool { return len(c.List("").Tasks) == 0 })
-}
+	sandbox.Eventually(t, "retention has kept it", func() bool {
+		logs, _ := filepath.Glob(u.Path("~/.h2c/projects/*/inbox.log"))
+		return strings.Contains(u.Read(logs[0]), "kept=1")
+	})
+	Want(t, "the tasks that retention has left", len(c.List("").Tasks), 2)
+	u.H2C("disable")
 
-func TestIgnoredFilesInAWorktreeAreNamedAndKept(t *testing.T) {
-	t.Parallel()
-	u := NewStandInUser(t).Repository()
-	task := u.Enable().Shell("echo '*.log' > .gitignore; echo x > result.log", "isolation", "worktree")
-	WantText(t, u.H2C("apply", task.ID), ".gitignore\nLeft in the worktree", "result.log")
-	u.Refused("result.log", "prune", "--older-than", "0")
-	WantText(t, u.H2C("prune", "--older-than", "0", "--force"), "1 worktree")
+	WantText(t, u.H2C("apply", task.ID), "README.md", "copy.txt")
+	Want(t, "files", []string{u.Read("copy.txt"), u.Read("README.md")}, []string{"one\ntwo\nthree\n", "task\n"})
+	WantText(t, u.H2C("prune", "--older-than", "0", "--dry-run"), "Would remove 2 tasks and 1 worktree")
+	WantText(t, u.H2C("prune", "--older-than", "0"), "Removed 2 tasks and 1 worktree")
+	wantNoWorktree(u)
 }

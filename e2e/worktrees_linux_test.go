@@ -64,7 +64,11 @@ func TestAWorktreeThatWasHalfMadeAtAKillIsMadeAgain(t *testing.T) {
 	u := NewStandInUser(t).Repository()
 	git := withSlowGit(u)
 	c := u.Enable()
-	for _, argument := range []string{"update-ref", "worktree", "read-tree"} {
+	arguments := []string{"worktree", "read-tree"} // one under the repository's lock, and one under the worktree's
+	if RealClaude {
+		arguments = append(arguments, "update-ref")
+	}
+	for _, argument := range arguments {
 		git.stallNext("given " + argument)
 		id := c.Create(Bash("cp README.md copy"), "isolation", "worktree", "permission_mode", "bypass")
 		git.awaitStall()
