@@ -75,7 +75,7 @@ func stoppedReport(p project.Project, args api.TaskReportArgs) (report api.Repor
 
 	var died []api.Attention
 	for _, record := range unfinished {
-		if diesWithInbox(record.Task) {
+		if record.DiesWithInbox() {
 			died = append(died, api.Attention{Reason: api.AttentionReasonFailed, Task: asInterrupted(record.Task)})
 			report.Counts[string(record.Task.Status)]--
 			report.Counts[string(api.StatusFailed)]++
@@ -89,11 +89,6 @@ func stoppedReport(p project.Project, args api.TaskReportArgs) (report api.Repor
 	needs := slices.Concat(died, slices.DeleteFunc(report.NeedsPerson, isWaiting))
 	report.NeedsPerson = needs[:min(len(needs), int(args.Limit))]
 	return report, err
-}
-
-// diesWithInbox reports whether a task that has yet to end is at work, and neither queued nor paused.
-func diesWithInbox(task api.Task) bool {
-	return task.Status == api.StatusWaiting || task.Status == api.StatusRunning && task.ResumesAt == 0
 }
 
 func asInterrupted(task api.Task) api.Task {

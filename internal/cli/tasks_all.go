@@ -80,7 +80,7 @@ func findIn(ctx context.Context, p project.Project, filter store.Filter, limit i
 			}
 			for _, record := range found {
 				record.Task.Project = p.Dir
-				if stopped && diesWithInbox(record.Task) {
+				if stopped && record.DiesWithInbox() {
 					record.Task = asInterrupted(record.Task)
 				}
 				if wanted == "" || wanted == record.Task.Status {

@@ -76,8 +76,11 @@ func (r *run) zones(repo *workspace.Repo, at site) []workspace.Zone {
 
 const maxListedFiles = 1000
 
-// measure adds to an outcome what has changed since a baseline.
+// measure adds to an outcome what has changed since a baseline, if there is one.
 func measure(o *task.Outcome, baseline *workspace.Baseline, job task.Job) {
+	if baseline == nil {
+		return
+	}
 	// Not the task's context: a task that was cancelled has changes too.
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	defer cancel()

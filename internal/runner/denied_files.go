@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 
@@ -23,16 +24,19 @@ func ownerDenies(config claude.Config) rules.Files {
 	return rules.Named(config.OwnersRules, config.Anchors, "Read", rules.Deny)
 }
 
-// withholdDeniedAgain is withholdDenied for a task of the last inbox.
-func (rn *Runner) withholdDeniedAgain(id string, baseline *workspace.Baseline) {
+// lastBaseline returns the one that a task had under the last inbox, if any, with the same files withheld.
+func (rn *Runner) lastBaseline(ctx context.Context, id string) *workspace.Baseline {
+	baseline, err := workspace.Resume(ctx, rn.Project.Path(baselines, id))
+	if err != nil {
+		return nil
+	}
 	var private rules.Files
 	if text, _ := os.ReadFile(rn.deniedFilesPath(id)); json.Unmarshal(text, &private) == nil {
 		baseline.Withhold(private.Names)
 	} else {
-		baseline.Withhold(everything)
+		baseline.Withhold(func(string) bool { return true })
 	}
+	return baseline
 }
 
 func (rn *Runner) deniedFilesPath(id string) string { return rn.Project.Path(baselines, id+".denied") }
-
-func everything(string) bool { return true }

@@ -11,7 +11,6 @@ import (
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/queue"
 	"github.com/h2c/h2c/internal/runner/warm"
-	"github.com/h2c/h2c/internal/runner/workspace"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
@@ -107,11 +106,7 @@ func (rn *Runner) resume(ctx context.Context, queued *queue.Task, record store.R
 		return fmt.Errorf("resuming %s: %w", queued.ID, err)
 	}
 	r := rn.newRun(queued, record.Job.AsNow(record.Task))
-	r.session = record.Task.SessionID
-	if baseline, err := workspace.Resume(ctx, rn.Project.Path(baselines, queued.ID)); err == nil {
-		r.baseline = baseline
-		rn.withholdDeniedAgain(queued.ID, baseline)
-	}
+	r.session, r.baseline = record.Task.SessionID, rn.lastBaseline(ctx, queued.ID)
 	t := newTurn(r, time.Duration(paused.Seconds*float64(time.Second)))
 	t.turns, t.earlierTurns, t.spoke = paused.Turns, paused.Turns, true
 	t.failedChecks = cmp.Or(record.Task.Check, new(api.Check)).Attempts

@@ -11,7 +11,6 @@ import (
 	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/claude/supervisor"
 	"github.com/h2c/h2c/internal/queue"
-	"github.com/h2c/h2c/internal/runner/workspace"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
@@ -32,21 +31,18 @@ func (rn *Runner) recover(ctx context.Context) error {
 
 	paused := map[string]bool{}
 	err := rn.Queue.Recover(func(t *queue.Task, record store.Record, started bool) error {
-		if record.Task.ResumesAt != 0 {
+		switch {
+		case record.DiesWithInbox():
+			defer t.Finish()
+			outcome := task.Outcome{Failure: errInterrupted}
+			measure(&outcome, rn.lastBaseline(ctx, t.ID), t.Job)
+			return t.Append(store.End(outcome))
+		case started:
 			paused[t.ID] = true
 			return rn.resume(ctx, t, record)
 		}
-		if !started {
-			rn.unprepare(t.ID, t.Job)
-			return nil
-		}
-		defer t.Finish()
-		outcome := task.Outcome{Failure: errInterrupted}
-		if baseline, err := workspace.Resume(ctx, rn.Project.Path(baselines, t.ID)); err == nil {
-			rn.withholdDeniedAgain(t.ID, baseline)
-			measure(&outcome, baseline, t.Job)
-		}
-		return t.Append(store.End(outcome))
+		rn.unprepare(t.ID, t.Job)
+		return nil
 	})
 	if err != nil {
 		return err

@@ -143,9 +143,7 @@ func (r *run) finish() {
 		defer r.worker.Close() // it is idle, so the caller need not wait for that
 	}
 	r.awaitSnapshot()
-	if r.baseline != nil {
-		measure(&r.outcome, r.baseline, r.job)
-	}
+	measure(&r.outcome, r.baseline, r.job)
 	f := r.outcome.Failure
 	if f != nil {
 		r.endedAs = f.Code

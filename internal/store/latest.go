@@ -6,9 +6,9 @@ import (
 	api "github.com/h2c/h2c/generated/inbox"
 )
 
-// Paused returns how many tasks wait for a usage limit to reset.
-func (s *Store) Paused() (int64, error) {
-	return s.number("SELECT count(*) FROM tasks WHERE status = 'running' AND record ->> 'resumes_at' IS NOT NULL")
+// DiesWithInbox reports whether a task is at work. One that is queued, or paused for a usage limit, goes on under the next inbox.
+func (r Record) DiesWithInbox() bool {
+	return r.Task.Status == api.StatusWaiting || r.Task.Status == api.StatusRunning && r.Task.ResumesAt == 0
 }
 
 // LastPause returns the event with which a task that is paused stopped.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -79,7 +80,8 @@ func stoppedStatus(p project.Project) generated.Status {
 
 // countInterrupted counts as failed the tasks that died with an inbox, as the next one will. Those that were paused go on.
 func countInterrupted(tasks *store.Store, counts *generated.TaskCounts) error {
-	paused, err := tasks.Paused()
+	running, err := tasks.List(api.StatusRunning, 0, counts.Running)
+	paused := int64(len(slices.DeleteFunc(running, store.Record.DiesWithInbox)))
 	counts.Failed, counts.Running, counts.Waiting = counts.Failed+counts.Running+counts.Waiting-paused, paused, 0
 	return err
 }
