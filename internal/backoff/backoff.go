@@ -25,15 +25,18 @@ func (d *Delay) Next() time.Duration {
 	return d.last
 }
 
-// Wait sleeps for the next delay. If ctx ends first, it returns the cause.
-func (d *Delay) Wait(ctx context.Context) error {
+// Wait is Sleep for the next delay.
+func (d *Delay) Wait(ctx context.Context) error { return Sleep(ctx, d.Next()) }
+
+// Reset goes back to First.
+func (d *Delay) Reset() { d.last = 0 }
+
+// Sleep waits for a time. If ctx ends first, it returns the cause.
+func Sleep(ctx context.Context, d time.Duration) error {
 	select {
-	case <-time.After(d.Next()):
+	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
-
-// Reset goes back to First.
-func (d *Delay) Reset() { d.last = 0 }

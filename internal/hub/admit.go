@@ -31,12 +31,14 @@ func (h *Hub) Admit(_ context.Context, job task.Job, origin *store.Record) (_ ta
 			return job, err
 		}
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if origin != nil {
 		project, node := origin.Task.Project, cmp.Or(origin.Task.Node, origin.Job.Node)
 		if cmp.Or(job.Project, project) != project || cmp.Or(job.Node, node) != node {
 			return job, api.ErrInvalidRequest.Errorf("this conversation began in the project %s on the node %s, and continues there; leave both out", project, node)
 		}
-		if h.node(node) == nil {
+		if h.named(node) == nil {
 			return job, api.ErrNotFound.Errorf("this conversation is on the node %s, which is no longer one of the hub's; start another", node)
 		}
 		job.Project, job.Label, job.Node = project, "", node
@@ -48,10 +50,8 @@ func (h *Hub) Admit(_ context.Context, job task.Job, origin *store.Record) (_ ta
 	return job, err
 }
 
-// projectOf checks a route's node and project, which may be left out if only one is possible.
+// projectOf checks a route's node and project, which may be left out if only one is possible. Its caller holds h.mu.
 func (h *Hub) projectOf(route task.Route) (string, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	nodes := h.serving(task.Route{Node: route.Node})
 	if len(nodes) == 0 && route.Node != "" {
 		var all []queue.Place

@@ -122,24 +122,19 @@ func (b *broker) urlAt(address string) (string, error) {
 	return dialled, nil
 }
 
-// accept lets nodes in from now on.
+// accept lets nodes in, until the listener is closed. A cluster has none.
 func (b *broker) accept(hub string) {
-	if b.listener == nil {
-		return
-	}
-	go func() {
-		for {
-			conn, err := b.listener.Accept()
-			switch {
-			case errors.Is(err, net.ErrClosed):
-				return
-			case err != nil:
-				time.Sleep(50 * time.Millisecond) // out of file descriptors, for now
-			default:
-				go b.proxy(conn.(*tls.Conn), hub)
-			}
+	for b.listener != nil {
+		conn, err := b.listener.Accept()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil:
+			time.Sleep(50 * time.Millisecond) // out of file descriptors, for now
+		default:
+			go b.proxy(conn.(*tls.Conn), hub)
 		}
-	}()
+	}
 }
 
 func (b *broker) proxy(outer *tls.Conn, hub string) {

@@ -47,8 +47,8 @@ type Hub struct {
 func Open(_ context.Context, site server.Site) (server.Work, error) {
 	h := &Hub{Site: site, maxLog: maxLog, started: time.Now(), members: map[string]*member{}}
 	h.alive, h.stop = context.WithCancel(context.Background())
+	h.Queue = queue.New(queue.Options{Store: h.Store, Log: h.Log, TTL: h.Settings.QueueTTL, Withdrawn: h.withdrawn}, h)
 	h.metrics = newMetrics(h)
-	h.Queue = queue.New(queue.Options{Store: h.Store, Log: h.Log, TTL: h.Settings.QueueTTL, Withdrawn: h.metrics.withdrawn}, h)
 	if err := h.open(); err != nil {
 		h.Close()
 		return nil, err
@@ -56,7 +56,7 @@ func Open(_ context.Context, site server.Site) (server.Work, error) {
 	h.Start()
 	time.AfterFunc(confirmPatience, h.Changed)
 	h.goroutines.Go(h.watch)
-	h.broker.accept(h.id)
+	go h.broker.accept(h.id)
 	return h, nil
 }
 
@@ -81,7 +81,7 @@ func (h *Hub) open() (err error) {
 	if err := h.Recover(h.resume); err != nil {
 		return err
 	}
-	for _, m := range h.everyone() {
+	for _, m := range h.members { // which replace swaps, and never changes
 		if err := h.attend(m); err != nil {
 			return err
 		}

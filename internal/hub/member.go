@@ -3,7 +3,6 @@ package hub
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -77,12 +76,6 @@ func (h *Hub) member(id string) *member {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.members[id]
-}
-
-func (h *Hub) everyone() []*member {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Collect(maps.Values(h.members))
 }
 
 // serving returns the nodes that a route leads to, by name. Its caller holds h.mu.

@@ -23,7 +23,7 @@ type metrics struct {
 
 func newMetrics(h *Hub) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(newGauges(h), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(prometheus.CollectorFunc(h.gauges), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
@@ -44,8 +44,8 @@ func newMetrics(h *Hub) *metrics {
 func (h *Hub) Metrics() http.Handler { return h.metrics.handler }
 
 // withdrawn counts a task that no node had.
-func (m *metrics) withdrawn(t *queue.Task, why *task.Failure) {
-	m.ended.WithLabelValues(t.Job.Project, string(why.Code)).Inc()
+func (h *Hub) withdrawn(t *queue.Task, why *task.Failure) {
+	h.metrics.ended.WithLabelValues(t.Job.Project, string(why.Code)).Inc()
 }
 
 // observe counts events that have been stored. Its caller holds a.writing.
@@ -78,50 +78,36 @@ func (m *metrics) observe(a *assignment, events []api.Event) {
 	}
 }
 
-// gauges read the hub's state at each scrape.
-type gauges struct {
-	hub                  *Hub
-	depth, tasks, online *prometheus.Desc
-}
+var (
+	depthGauge  = prometheus.NewDesc("h2c_queue_depth", "Tasks that no node has taken yet.", []string{"project"}, nil)
+	tasksGauge  = prometheus.NewDesc("h2c_tasks", "Tasks in the store.", []string{"status"}, nil)
+	onlineGauge = prometheus.NewDesc("h2c_node_online", "1 for a node that is online, otherwise 0.", []string{"node"}, nil)
+)
 
-func newGauges(h *Hub) gauges {
-	return gauges{
-		hub:    h,
-		depth:  prometheus.NewDesc("h2c_queue_depth", "Tasks that no node has taken yet.", []string{"project"}, nil),
-		tasks:  prometheus.NewDesc("h2c_tasks", "Tasks in the store.", []string{"status"}, nil),
-		online: prometheus.NewDesc("h2c_node_online", "1 for a node that is online, otherwise 0.", []string{"node"}, nil),
-	}
-}
-
-func (g gauges) Describe(out chan<- *prometheus.Desc) {
-	out <- g.depth
-	out <- g.tasks
-	out <- g.online
-}
-
-func (g gauges) Collect(out chan<- prometheus.Metric) {
+// gauges reads the hub's state at each scrape.
+func (h *Hub) gauges(out chan<- prometheus.Metric) {
 	set := func(desc *prometheus.Desc, label string, value int64) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), label)
 	}
 	depths := map[string]int64{}
-	for _, node := range g.hub.Nodes() {
-		set(g.online, node.Name, map[bool]int64{true: 1}[node.Online])
+	for _, node := range h.Nodes() {
+		set(onlineGauge, node.Name, map[bool]int64{true: 1}[node.Online])
 		for _, project := range node.Projects {
 			depths[project] = 0
 		}
 	}
-	for _, t := range g.hub.Queued() {
+	for _, t := range h.Queued() {
 		depths[t.Job.Project]++
 	}
 	for project, depth := range depths {
-		set(g.depth, project, depth)
+		set(depthGauge, project, depth)
 	}
 
-	counts, err := g.hub.Store.Counts()
+	counts, err := h.Store.Counts()
 	if err != nil {
-		out <- prometheus.NewInvalidMetric(g.tasks, err)
+		out <- prometheus.NewInvalidMetric(tasksGauge, err)
 	}
 	for status, count := range counts {
-		set(g.tasks, string(status), count)
+		set(tasksGauge, string(status), count)
 	}
 }

@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -72,14 +71,14 @@ func (h *Hub) nodeFor(op task.Operation) (*member, error) {
 	return m, nil
 }
 
-func (h *Hub) anyServing(route task.Route) (_ *member, err error) {
-	route.Project, err = h.projectOf(route)
+func (h *Hub) anyServing(route task.Route) (*member, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	nodes := h.serving(route)
-	if err != nil || len(nodes) == 0 {
-		return nil, cmp.Or(err, api.ErrNodeUnreachable.Errorf("the project's last node has just left"))
+	project, err := h.projectOf(route)
+	if err != nil {
+		return nil, err
 	}
+	nodes := h.serving(task.Route{Project: project, Node: route.Node})
 	return nodes[max(0, slices.IndexFunc(nodes, func(m *member) bool { return m.online }))], nil
 }
 

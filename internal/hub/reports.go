@@ -9,6 +9,7 @@ import (
 
 	"github.com/h2c/h2c/gen/wire"
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/backoff"
 	"github.com/h2c/h2c/internal/clip"
 	"github.com/h2c/h2c/internal/hub/relay"
 	"github.com/h2c/h2c/internal/store"
@@ -29,12 +30,10 @@ func (h *Hub) readReports(m *member) {
 				return nil
 			})
 		}
-		select {
-		case <-time.After(time.Second):
-			h.complain(err, "reading reports", "node", m.name())
-		case <-m.ctx.Done():
+		if backoff.Sleep(m.ctx, time.Second) != nil {
 			return
 		}
+		h.complain(err, "reading reports", "node", m.name())
 	}
 }
 

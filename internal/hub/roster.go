@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/backoff"
 	"github.com/h2c/h2c/internal/hub/relay"
 	"github.com/h2c/h2c/internal/server/control"
 )
@@ -61,10 +62,7 @@ func (h *Hub) replace(out, in *member) error {
 
 // clearAfter removes what NATS has of a former member.
 func (h *Hub) clearAfter(m *member) {
-	select {
-	case <-time.After(time.Second): // for the answer to its last question
-	case <-h.alive.Done():
-	}
+	_ = backoff.Sleep(h.alive, time.Second) // for the answer to its last question
 	h.broker.expel(m.Credential.ID)
 	if !m.joined() {
 		return

@@ -58,15 +58,10 @@ func (q *Queue) offer() bool {
 		return p.Offline || p.Busy || p.Load.Full() || p.Load.Reason != "" && len(p.Load.Exempt) == 0
 	})
 	offers := q.match(vacant)
-	for _, o := range offers {
-		q.executor.Offer(o.task, o.place)
+	for place, t := range offers {
+		q.executor.Offer(t, place)
 	}
 	return len(offers) > 0
-}
-
-type offer struct {
-	task  *Task
-	place string
 }
 
 // A need is all that decides where a task could start.
@@ -80,13 +75,14 @@ func (t *Task) need() need { return need{t.route, t.Job.Use(), t.Job.Model} }
 
 // match pairs tasks with places, in order of arrival. A task passes an earlier one only
 // if they could run side by side, so none starves, or if the earlier one is held or kept back.
-func (q *Queue) match(vacant []Place) (offers []offer) {
+func (q *Queue) match(vacant []Place) map[string]*Task {
 	if len(vacant) == 0 {
 		return nil
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	taken := map[string]bool{} // the conversations and worktrees that have an earlier task
+	offers := map[string]*Task{} // by place
+	taken := map[string]bool{}   // the conversations and worktrees that have an earlier task
 	take := func(t *Task) (first bool) {
 		first = true
 		for _, id := range t.shares() {
@@ -113,7 +109,7 @@ func (q *Queue) match(vacant []Place) (offers []offer) {
 		i := slices.IndexFunc(vacant, func(p Place) bool { return p.Serves(need.route) && p.Load.Fits(t.Job) })
 		if i >= 0 && hasTurn {
 			t.state, t.place = offered, vacant[i].Name
-			offers = append(offers, offer{t, t.place})
+			offers[t.place] = t
 			vacant = slices.Delete(vacant, i, i+1)
 			continue
 		}

@@ -21,8 +21,8 @@ func (rn *Runner) Admit(ctx context.Context, job task.Job, origin *store.Record)
 		return job, err
 	}
 	if job.Command != "" && !job.Continues && len(job.Dependencies()) == 0 { // which might write it
-		if all, err := rn.pool.Commands(ctx); err == nil { // else it is checked when the task starts
-			if err := checkCommand(job.Command, all); err != nil {
+		if catalog, err := rn.pool.Catalog(ctx); err == nil { // else it is checked when the task starts
+			if err := checkCommand(job.Command, catalog.Commands); err != nil {
 				return job, err
 			}
 		}

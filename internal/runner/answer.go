@@ -83,7 +83,11 @@ func (t *turn) decide(r *request, verdict claude.Verdict, a task.Answer) error {
 	t.call(r.ask.ToolUseID).approved = true
 	t.grant(*decision)
 	if note := noteOn(r.ask.Call, verdict); note != "" {
-		t.tell(r.ask, note)
+		about := r.ask.ToolUseID
+		if r.ask.Stage == claude.SkillShell { // which has no result of its own
+			about = ""
+		}
+		t.worker.Tell(about, note)
 	}
 	t.settle(r, t.screen(r.ask, verdict))
 	return nil
@@ -101,11 +105,4 @@ func (t *turn) screen(ask claude.Ask, verdict claude.Verdict) claude.Verdict {
 	}
 	t.refuse(ask.Call, why)
 	return claude.Verdict{Action: claude.Deny, Message: why}
-}
-
-func (t *turn) tell(about claude.Ask, note string) {
-	if about.Stage == claude.SkillShell { // which has no result of its own
-		about.ToolUseID = ""
-	}
-	t.worker.Tell(about.ToolUseID, note)
 }

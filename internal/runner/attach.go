@@ -15,7 +15,6 @@ import (
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/home"
 	"github.com/h2c/h2c/internal/project"
-	"github.com/h2c/h2c/internal/runner/workspace"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
@@ -27,9 +26,9 @@ type Takeover struct {
 	Session string
 	Dir     string // where Claude Code has to start
 
-	project  project.Project
-	worktree string
-	lock     *flock.Flock
+	project project.Project
+	site    site
+	lock    *flock.Flock
 }
 
 // Attach keeps every task out of a task's conversation until Release. It refuses one that a task has, or is about to.
@@ -47,14 +46,13 @@ func Attach(ctx context.Context, p project.Project, s *store.Store, id string) (
 	if err != nil {
 		return nil, err
 	}
-	a := &Takeover{Session: job.SessionID, project: p, worktree: job.Worktree.Path, lock: lock}
+	a := &Takeover{Session: job.SessionID, project: p, lock: lock}
 
 	// After the lock, so that a task which this misses finds it.
 	err = checkAttachable(s, record)
 	if err == nil {
-		var at site
-		at, err = siteOf(ctx, p, job)
-		a.Dir = at.root
+		a.site, err = siteOf(ctx, p, job)
+		a.Dir = a.site.root
 	}
 	if err != nil {
 		a.Release()
@@ -66,17 +64,13 @@ func Attach(ctx context.Context, p project.Project, s *store.Store, id string) (
 // Flags returns those with which Claude Code resumes the conversation. In a worktree, they make the project's settings hold.
 func (a *Takeover) Flags(ctx context.Context, executable string) ([]string, error) {
 	flags, p := []string{"--resume", a.Session}, a.project
-	if a.worktree == "" {
+	if a.site.origin == nil {
 		return flags, nil
-	}
-	repo, err := workspace.Open(ctx, p.Dir)
-	if err != nil {
-		return nil, err
 	}
 	env := claude.Environment(os.Environ(), func(_, _ string) bool { return false })
 	launch := claude.Launch{Executable: executable, Dir: p.Dir, Env: env, Lock: a.lock.Path() + ".worker", State: string(p.Home)}
 	defer os.Remove(launch.Lock)
-	moveLaunch(&launch, repo, a.worktree, a.Dir)
+	a.site.move(&launch)
 	settings, err := claude.WorktreeSettings(ctx, launch)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -11,25 +12,18 @@ import (
 	"github.com/h2c/h2c/internal/task"
 )
 
-// A snapshot is the state of the checkout before a task.
-type snapshot struct {
-	baseline *workspace.Baseline // nil for a task that only reads
-	err      error
-}
-
 // watch begins to note the state of the checkout, which can go on while the model thinks.
 func (r *run) watch() {
-	taken, job, at := make(chan snapshot, 1), r.job, r.site
-	r.snapshot = taken
-	go func() {
+	job, at := r.job, r.site
+	snapshot := sync.OnceValues(func() (*workspace.Baseline, error) {
 		repo, err := r.repository(at)
 		if err != nil || job.PermissionMode == api.ModeReadOnly { // whatever changes meanwhile is not its doing
-			taken <- snapshot{err: err}
-			return
+			return nil, err
 		}
-		baseline, err := repo.Watch(r.ctx, r.runner.Project.Path(baselines, r.task.ID), r.zones(repo, at)...)
-		taken <- snapshot{baseline, err}
-	}()
+		return repo.Watch(r.ctx, r.runner.Project.Path(baselines, r.task.ID), r.zones(repo, at)...)
+	})
+	r.snapshot = snapshot
+	go func() { _, _ = snapshot() }()
 }
 
 // awaitSnapshot must return before anything of the task's can change a file. A task runs even where that has failed.
@@ -37,19 +31,19 @@ func (r *run) awaitSnapshot() {
 	if r.snapshot == nil {
 		return
 	}
-	taken := <-r.snapshot
-	r.snapshot, r.baseline = nil, taken.baseline
+	baseline, err := r.snapshot()
+	r.snapshot, r.baseline = nil, baseline
 	switch {
-	case taken.baseline != nil:
+	case baseline != nil:
 		if r.job.WorktreeID == r.task.ID { // it is new, and nobody else's
 			r.baseline.Untouched()
 		}
 		r.withholdDenied(ownerDenies(r.policy.Config))
-	case errors.Is(taken.err, workspace.ErrNoGit):
-	case taken.err == nil || r.ctx.Err() != nil: // it only reads, or was stopped before it could do anything
+	case errors.Is(err, workspace.ErrNoGit):
+	case err == nil || r.ctx.Err() != nil: // it only reads, or was stopped before it could do anything
 		r.outcome.Changes, r.outcome.Patch = &api.Changes{}, new("")
 	default:
-		r.outcome.Notice("The task's changes are not being recorded: %v", taken.err)
+		r.outcome.Notice("The task's changes are not being recorded: %v", err)
 	}
 }
 
@@ -68,10 +62,10 @@ func (r *run) repository(at site) (*workspace.Repo, error) {
 
 // zones says what is private in the checkout that the task works in.
 func (r *run) zones(repo *workspace.Repo, at site) []workspace.Zone {
-	if at.origin == "" {
+	if at.origin == nil {
 		return privateZones(r.runner.Project, repo.Top)
 	}
-	return worktreeZones(r.runner.Project, at.origin)
+	return worktreeZones(r.runner.Project, at.origin.Top)
 }
 
 const maxListedFiles = 1000

@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 	"time"
+
+	"github.com/h2c/h2c/internal/backoff"
 )
 
 // A task's limits count only the time in which this process runs, so that a machine's sleep
@@ -24,10 +26,7 @@ func withAwakeTimeout(ctx context.Context, limit time.Duration, why error) (_ co
 	go func() {
 		for limit > 0 && ctx.Err() == nil {
 			began := time.Now()
-			select {
-			case <-time.After(min(limit, tick)):
-			case <-ctx.Done():
-			}
+			_ = backoff.Sleep(ctx, min(limit, tick))
 			limit -= awakeSince(began)
 		}
 		cancel(why)

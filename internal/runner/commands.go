@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
@@ -11,12 +10,7 @@ import (
 	"github.com/h2c/h2c/internal/clip"
 )
 
-// commands returns the project's skills and custom commands.
-func (rn *Runner) commands(ctx context.Context) ([]api.Command, error) {
-	all, err := rn.pool.Commands(ctx)
-	return custom(all), err
-}
-
+// custom returns the skills and custom commands.
 func custom(all []claude.Command) (commands []api.Command) {
 	for _, c := range all {
 		if !c.Builtin {

@@ -15,9 +15,7 @@ func (t *turn) seeThrough(begin func() error) {
 		err = t.conduct()
 	}
 	if errors.Is(err, errSuspended) {
-		if t.worker.Worker != nil {
-			t.worker.Close()
-		}
+		t.closeWorker()
 		return
 	}
 	if err != nil {

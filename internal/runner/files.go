@@ -12,7 +12,7 @@ import (
 
 // filesDir is where a task's attachments are put for Claude: outside every checkout, and outside the state, which it may not read.
 func filesDir(p project.Project, id string) string {
-	return filepath.Join(resolved(p.Home.Worktrees()), p.ID()+".attachments", id)
+	return filepath.Join(project.Resolve(p.Home.Worktrees()), p.ID()+".attachments", id)
 }
 
 // showFiles writes files where the task may read them, but not change them.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/backoff"
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/task"
 )
@@ -130,12 +131,7 @@ func (rn *Runner) exempt(h *hold, model string) {
 func (rn *Runner) awaitProbe(before []string) bool {
 	var delay time.Duration
 	rn.with(func() { delay = rn.recheck.Next() })
-	for waited := time.Second; ; waited += time.Second {
-		select {
-		case <-time.After(time.Second):
-		case <-rn.alive.Done():
-			return false
-		}
+	for waited := time.Second; backoff.Sleep(rn.alive, time.Second) == nil; waited += time.Second {
 		waiting := rn.heldModels()
 		isNew := func(model string) bool { return !slices.Contains(before, model) }
 		var reset bool
@@ -144,6 +140,7 @@ func (rn *Runner) awaitProbe(before []string) bool {
 			return true
 		}
 	}
+	return false
 }
 
 func (rn *Runner) heldModels() []string {

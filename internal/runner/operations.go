@@ -14,7 +14,8 @@ func (rn *Runner) CarryOut(ctx context.Context, op task.Operation) (result task.
 		if err := rn.checkRoute(*op.Commands); err != nil {
 			return result, err
 		}
-		result.Commands, err = rn.commands(ctx)
+		catalog, err := rn.pool.Catalog(ctx)
+		return task.Result{Commands: custom(catalog.Commands)}, err
 	case op.Preview != "":
 		result.Preview, err = rn.preview(ctx, op.TaskID, op.Preview)
 	case op.Worktree != nil:

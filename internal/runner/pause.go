@@ -8,9 +8,9 @@ import (
 	"time"
 
 	api "github.com/h2c/h2c/generated/inbox"
+	"github.com/h2c/h2c/internal/backoff"
 	"github.com/h2c/h2c/internal/claude"
 	"github.com/h2c/h2c/internal/queue"
-	"github.com/h2c/h2c/internal/runner/warm"
 	"github.com/h2c/h2c/internal/store"
 	"github.com/h2c/h2c/internal/task"
 )
@@ -32,8 +32,7 @@ func (t *turn) sitOutLimit() error {
 	}
 	t.runner.holdUntil(paused, t.job.Model)
 	t.awaitSnapshot()
-	t.worker.Close()
-	t.worker = warm.Worker{}
+	t.closeWorker()
 	t.emit(api.Event{Paused: paused})
 	if err := t.flush(); err != nil {
 		return err
@@ -45,7 +44,10 @@ func (t *turn) sitOutLimit() error {
 func (t *turn) resumeAfterHold() error {
 	t.job.SessionID = t.session
 	for t.worker.Worker == nil {
-		err := t.awaitRelease()
+		var err error
+		for err == nil && t.runner.keeps(t.job.Model) {
+			err = backoff.Sleep(t.ctx, tick/4)
+		}
 		if err == nil {
 			err = t.replaceWorker()
 		}
@@ -70,17 +72,6 @@ func (t *turn) resumeAfterHold() error {
 	t.expanding = false
 	_, err := t.send(continuePrompt)
 	return err
-}
-
-func (t *turn) awaitRelease() error {
-	for t.runner.keeps(t.job.Model) {
-		select {
-		case <-time.After(tick / 4):
-		case <-t.ctx.Done():
-			return context.Cause(t.ctx)
-		}
-	}
-	return nil
 }
 
 // replaceWorker starts one with what is left of the task's limits.

@@ -75,8 +75,8 @@ func claudeHomes(p project.Project, home string) []string {
 // namesFrom returns what a path is called from top, if it is inside: itself, and
 // what it links to. Each name gets a suffix, but for top's own, which is empty.
 func namesFrom(top, path, suffix string) (names []string) {
-	places := []string{filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))}
-	if target := resolved(path); target != places[0] {
+	places := []string{filepath.Join(project.Resolve(filepath.Dir(path)), filepath.Base(path))}
+	if target := project.Resolve(path); target != places[0] {
 		places = append(places, target)
 	}
 	for _, place := range places {
@@ -88,15 +88,4 @@ func namesFrom(top, path, suffix string) (names []string) {
 		}
 	}
 	return names
-}
-
-// resolved follows the symlinks in as much of a path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolved(dir), filepath.Base(path))
-	}
-	return path
 }

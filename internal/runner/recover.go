@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	api "github.com/h2c/h2c/generated/inbox"
 	"github.com/h2c/h2c/internal/claude/supervisor"
 	"github.com/h2c/h2c/internal/queue"
 	"github.com/h2c/h2c/internal/store"
@@ -54,14 +53,4 @@ func (rn *Runner) recover(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// unprepare undoes what was made ready for a task that has not started.
-func (rn *Runner) unprepare(id string, job task.Job) {
-	if job.Isolation != api.IsolationWorktree {
-		return
-	}
-	if err := dropWorktree(rn.Project, id); err != nil {
-		rn.Log.Warn("removing an unused worktree", "task", id, "error", err)
-	}
 }

@@ -39,7 +39,7 @@ type run struct {
 	reusable  bool // the worker is as a follow-up would find a new one
 	usedTools bool
 	schema    *outputschema.Schema
-	snapshot  <-chan snapshot // until it has become the baseline
+	snapshot  func() (*workspace.Baseline, error) // until it has become the baseline
 	baseline  *workspace.Baseline
 	outcome   task.Outcome
 }
@@ -114,13 +114,11 @@ func (r *run) recordStart(began time.Time) error {
 
 // abandon undoes what was prepared for a task that could not start. It fails only if the cause is its own.
 func (r *run) abandon(why *task.Failure) (ended bool) {
-	if r.worker.Worker != nil {
-		r.worker.Close()
-	}
+	r.closeWorker()
 	r.awaitSnapshot()
 	r.discardBaseline()
 	r.runner.unprepare(r.task.ID, r.job)
-	r.worker, r.baseline, r.outcome = warm.Worker{}, nil, task.Outcome{Failure: why}
+	r.baseline, r.outcome = nil, task.Outcome{Failure: why}
 	switch {
 	case why.Recurs:
 		r.runner.holdFor(why, r.job.Model)
@@ -139,7 +137,7 @@ func (r *run) finish() {
 	case r.worker.Worker == nil:
 	case r.outcome.Failure != nil || r.usedTools && r.worker.HasStrays():
 		r.worker.Close()
-	case !r.reusable || !r.runner.pool.Keep(r.worker, r.session, string(r.job.PermissionMode)):
+	case !r.reusable || !r.runner.pool.Keep(r.worker, r.session):
 		defer r.worker.Close() // it is idle, so the caller need not wait for that
 	}
 	r.awaitSnapshot()

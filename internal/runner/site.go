@@ -15,7 +15,8 @@ type site struct {
 	root string // the project, or its counterpart in a worktree
 	dir  string // at or below root
 
-	origin string // for a worktree, the top of the checkout that it is a copy of
+	worktree string          // its path, if there is one
+	origin   *workspace.Repo // the checkout that it is a copy of
 }
 
 func siteOf(ctx context.Context, p project.Project, job task.Job) (s site, err error) {
@@ -28,7 +29,7 @@ func siteOf(ctx context.Context, p project.Project, job task.Job) (s site, err e
 		if err := repo.Reconnect(workspace.Worktree(job.Worktree)); err != nil {
 			return site{}, err
 		}
-		s.origin = repo.Top
+		s.worktree, s.origin = job.Worktree.Path, repo
 		s.root, err = inWorktree(p, repo, job.Worktree)
 		if err != nil {
 			return site{}, err
@@ -42,20 +43,7 @@ func siteOf(ctx context.Context, p project.Project, job task.Job) (s site, err e
 
 // worktreePath returns where the worktree goes that a task makes.
 func worktreePath(p project.Project, id string) string {
-	return resolved(filepath.Join(p.Home.Worktrees(), p.ID(), id))
-}
-
-// dropWorktree removes the worktree, if any, that was made for a task which then did not start.
-func dropWorktree(p project.Project, id string) error {
-	path := worktreePath(p, id)
-	if !(workspace.Worktree{Path: path}).Remains() {
-		return nil
-	}
-	repo, err := workspace.Open(context.Background(), p.Dir)
-	if err != nil {
-		return err
-	}
-	return repo.DropWorktree(context.Background(), path)
+	return project.Resolve(filepath.Join(p.Home.Worktrees(), p.ID(), id))
 }
 
 // inWorktree returns the project's counterpart in a worktree.

@@ -29,11 +29,11 @@ func (rn *Runner) wholeDiff(ctx context.Context, id string) (string, error) {
 	case first.Discarded():
 		return "", api.ErrNoDiff.Errorf("the worktree of %s has been discarded; without whole, each task still has its own diff", id)
 	}
-	config, err := rn.pool.Config(ctx)
+	catalog, err := rn.pool.Catalog(ctx)
 	if err != nil {
 		return "", api.ErrNoDiff.Errorf("Claude Code did not say which files the owner's rules deny: %w", err)
 	}
-	patch, err := rn.diffWorktree(ctx, first.Job.Worktree, ownerDenies(config))
+	patch, err := rn.diffWorktree(ctx, first.Job.Worktree, ownerDenies(catalog.Config))
 	if err != nil {
 		return "", api.ErrNoDiff.Errorf("the worktree of %s could not be compared: %w", id, err)
 	}

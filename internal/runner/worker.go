@@ -14,7 +14,6 @@ import (
 	"github.com/h2c/h2c/internal/outputschema"
 	"github.com/h2c/h2c/internal/runner/policy"
 	"github.com/h2c/h2c/internal/runner/warm"
-	"github.com/h2c/h2c/internal/runner/workspace"
 	"github.com/h2c/h2c/internal/task"
 )
 
@@ -24,11 +23,17 @@ func (r *run) takeWorker(job task.Job) error {
 	if err == nil && job.SessionID != "" {
 		err = r.showEarlierFiles()
 	}
-	if err != nil && r.worker.Worker != nil {
+	if err != nil {
+		r.closeWorker()
+	}
+	return err
+}
+
+func (r *run) closeWorker() {
+	if r.worker.Worker != nil {
 		r.worker.Close()
 		r.worker = warm.Worker{}
 	}
-	return err
 }
 
 func (r *run) startWorker(job task.Job) error {
@@ -42,12 +47,10 @@ func (r *run) startWorker(job task.Job) error {
 	}
 	// Again, since the folder may have got guards while the task was queued, or have them only in the worktree.
 	err := cmp.Or(checkUnguarded(r.runner.Project.Dir, r.job.Cwd), checkUnguarded(r.site.root, r.job.Cwd))
-	if err == nil && r.job.Worktree.Path != "" {
-		err = r.moveToWorktree(&launch)
-	}
 	if err != nil {
 		return err
 	}
+	r.site.move(&launch)
 
 	limit, why := r.runner.Settings.StallTimeout, stalled(r.runner.Settings.StallTimeout)
 	if timeout := time.Duration(r.job.TimeoutSeconds) * time.Second; timeout > 0 && timeout < limit {
@@ -97,23 +100,18 @@ func (rn *Runner) launch(job task.Job) claude.Launch {
 	return launch
 }
 
-func (r *run) moveToWorktree(launch *claude.Launch) error {
-	repo, err := r.runner.repos.Open(r.ctx, r.runner.Project.Dir)
-	if err == nil {
-		moveLaunch(launch, repo, r.job.Worktree.Path, r.site.root)
+// move turns a launch in the project into one at the site, if that is in a worktree.
+func (s site) move(launch *claude.Launch) {
+	if s.origin == nil {
+		return
 	}
-	return err
-}
-
-// moveLaunch turns a launch in the project into one at root, the project's counterpart in a worktree.
-func moveLaunch(launch *claude.Launch, repo *workspace.Repo, worktree, root string) {
 	project := launch.Dir
-	launch.Dir = root
-	launch.Worktree = rules.Worktree{Project: project, Checkout: repo.Top, Path: worktree}
+	launch.Dir = s.root
+	launch.Worktree = rules.Worktree{Project: project, Checkout: s.origin.Top, Path: s.worktree}
 
 	// In a subfolder or a linked worktree Claude Code also reads the main checkout's
 	// local settings, but not when it is told where the project is.
-	if main := repo.MainCheckout(); main != project && main != filepath.Dir(launch.State) {
+	if main := s.origin.MainCheckout(); main != project && main != filepath.Dir(launch.State) {
 		if file, err := settings.Load(settings.LocalFile(main)); err == nil { // else Claude Code skips it too
 			_ = file.Get(&launch.Unfound) // any object fits
 		}

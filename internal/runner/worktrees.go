@@ -121,3 +121,21 @@ func (r *run) setUp(repo *workspace.Repo) error {
 	printed := strings.Join(strings.Fields(last.String()), " ")
 	return task.Failf(api.FailureSetupFailed, "The worktree_setup `%s` exited with %d: %s", oneLine(command), ended.ExitCode, cmp.Or(printed, "it printed nothing."))
 }
+
+// unprepare removes the worktree, if any, that was made for a task which then did not start.
+func (rn *Runner) unprepare(id string, job task.Job) {
+	if job.Isolation != api.IsolationWorktree {
+		return
+	}
+	path := worktreePath(rn.Project, id)
+	if !(workspace.Worktree{Path: path}).Remains() {
+		return
+	}
+	repo, err := workspace.Open(context.Background(), rn.Project.Dir)
+	if err == nil {
+		err = repo.DropWorktree(context.Background(), path)
+	}
+	if err != nil {
+		rn.Log.Warn("removing an unused worktree", "task", id, "error", err)
+	}
+}

@@ -59,15 +59,9 @@ func NewID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()
 
 // Event returns the message as its task's log shows it.
 func (m Message) Event() api.Event {
-	return api.Event{Message: &api.Message{
-		MessageID: m.ID, Text: m.Text, Attachments: Names(m.Attachments), Interrupt: m.Interrupt, Caller: m.From.Name, Time: m.Time,
-	}}
-}
-
-// Names returns the names of some attachments.
-func Names(attachments api.Attachments) (names []string) {
-	for _, attachment := range attachments {
-		names = append(names, attachment.Name)
+	shown := &api.Message{MessageID: m.ID, Text: m.Text, Interrupt: m.Interrupt, Caller: m.From.Name, Time: m.Time}
+	for _, attachment := range m.Attachments {
+		shown.Attachments = append(shown.Attachments, attachment.Name)
 	}
-	return names
+	return api.Event{Message: shown}
 }

@@ -19,7 +19,7 @@ const (
 	PieceSize = 256 << 10
 	// MaxItem is the most bytes that one event or one text of a Report may have.
 	MaxItem = 24 << 20
-	// maxMessage has room for a few such items, encoded.
+	// maxMessage has room for a few such items, piece.
 	maxMessage = 4 * MaxItem
 	// backlog is how many pieces may wait for one reader. Past that their sender waits, and nobody else.
 	backlog = 64
@@ -39,8 +39,8 @@ func (l *Line) Send(ctx context.Context, lane Lane, message any) error {
 	}
 
 	subject := lane.Subject(l.Hub, l.ID)
-	for _, p := range split(text) {
-		if err := l.publish(ctx, subject, l.seal(p.encode(), subject)); err != nil {
+	for _, piece := range split(text) {
+		if err := l.publish(ctx, subject, l.seal(piece, subject)); err != nil {
 			return err
 		}
 	}
@@ -99,29 +99,20 @@ func Receive[T any](ctx context.Context, l *Line, lane Lane, handle func(T) erro
 	}
 }
 
-// A piece is one NATS message's share of one of ours.
-type piece struct {
-	header
-	body []byte
-}
-
+// A header opens each piece, which is one NATS message's share of one of ours.
 type header struct {
 	Message      uint64
 	Index, Count uint32
 }
 
-func split(text []byte) (pieces []piece) {
+func split(text []byte) (pieces [][]byte) {
 	h := header{Message: rand.Uint64(), Count: uint32((len(text) + PieceSize - 1) / PieceSize)}
 	for body := range slices.Chunk(text, PieceSize) {
-		pieces = append(pieces, piece{h, body})
+		piece, _ := binary.Append(nil, binary.BigEndian, h)
+		pieces = append(pieces, append(piece, body...))
 		h.Index++
 	}
 	return pieces
-}
-
-func (p piece) encode() []byte {
-	encoded, _ := binary.Append(nil, binary.BigEndian, p.header)
-	return append(encoded, p.body...)
 }
 
 // An assembly puts pieces together. A message with a piece missing never comes out.
@@ -130,22 +121,22 @@ type assembly struct {
 	text []byte
 }
 
-// add takes an encoded piece, and returns the message that it completes, if any.
-func (a *assembly) add(encoded []byte) (whole []byte) {
+// add takes a piece, and returns the message that it completes, if any.
+func (a *assembly) add(piece []byte) (whole []byte) {
 	var h header
-	size, err := binary.Decode(encoded, binary.BigEndian, &h)
+	size, err := binary.Decode(piece, binary.BigEndian, &h)
 	switch {
 	case err != nil || h.Count == 0 || h.Count > maxMessage/PieceSize:
 		return nil
 	case h.Count == 1:
-		return encoded[size:]
+		return piece[size:]
 	case h.Index == 0 && h.Message != a.next.Message:
 		*a = assembly{next: h}
 	case h != a.next:
 		return nil
 	}
 
-	a.text = append(a.text, encoded[size:]...)
+	a.text = append(a.text, piece[size:]...)
 	a.next.Index++
 	if a.next.Index == h.Count {
 		whole, *a = a.text, assembly{}

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -26,7 +27,7 @@ func TestPiecesGiveAWholeMessageOrNone(t *testing.T) {
 
 		var arrived bool
 		for _, p := range pieces {
-			if whole := parts.add(p.encode()); bytes.Equal(whole, text) {
+			if whole := parts.add(p); bytes.Equal(whole, text) {
 				arrived = true
 			} else if whole != nil && string(whole) != "aside" {
 				t.Fatalf("message %d came out damaged", i)
@@ -40,7 +41,8 @@ func TestPiecesGiveAWholeMessageOrNone(t *testing.T) {
 
 func TestAMessageOverTheLimitIsNotCollected(t *testing.T) {
 	var parts assembly
-	parts.add(piece{header{Message: 1, Count: maxMessage/PieceSize + 1}, []byte("x")}.encode())
+	piece, _ := binary.Append(nil, binary.BigEndian, header{Message: 1, Count: maxMessage/PieceSize + 1})
+	parts.add(append(piece, "x"...))
 	if len(parts.text) > 0 {
 		t.Error("its first piece was kept")
 	}

@@ -7,20 +7,8 @@ import (
 	"github.com/h2c/h2c/internal/claude"
 )
 
-// Commands returns those that a worker started now in the project would have.
-func (p *Pool) Commands(ctx context.Context) ([]claude.Command, error) {
-	known, err := p.known(ctx)
-	return known.commands, err
-}
-
-// Config returns the settings that a worker started now in the project would have.
-func (p *Pool) Config(ctx context.Context) (claude.Config, error) {
-	known, err := p.known(ctx)
-	return known.config, err
-}
-
-// known starts a worker only if none has started under the same settings.
-func (p *Pool) known(ctx context.Context) (catalog, error) {
+// Catalog returns what a worker started now in the project would have. It starts one only if none has started under the same settings.
+func (p *Pool) Catalog(ctx context.Context) (Catalog, error) {
 	p.asking.Lock()
 	defer p.asking.Unlock()
 	now := stampOf(p.launch)
@@ -32,7 +20,7 @@ func (p *Pool) known(ctx context.Context) (catalog, error) {
 		case <-ctx.Done():
 		}
 	}
-	var known catalog
+	var known Catalog
 	p.with(func() { known = p.catalog })
 	if known.stamp.equal(now) {
 		return known, nil
@@ -42,22 +30,22 @@ func (p *Pool) known(ctx context.Context) (catalog, error) {
 	launch.Ephemeral = true
 	worker, err := claude.Start(ctx, launch)
 	if err != nil {
-		return catalog{}, err
+		return Catalog{}, err
 	}
 	defer worker.Close()
 	return p.learn(now, worker), nil
 }
 
-// A catalog is what a worker in the project's own directory has said that it offers.
-type catalog struct {
+// A Catalog is what a worker in the project's own directory has said that it offers.
+type Catalog struct {
 	stamp    stamp
-	config   claude.Config
-	commands []claude.Command
+	Config   claude.Config
+	Commands []claude.Command
 	aliases  map[string]string
 }
 
-func (p *Pool) learn(under stamp, worker *claude.Worker) catalog {
-	known := catalog{under, worker.Config, worker.Commands, worker.Aliases}
+func (p *Pool) learn(under stamp, worker *claude.Worker) Catalog {
+	known := Catalog{under, worker.Config, worker.Commands, worker.Aliases}
 	p.with(func() { p.catalog = known })
 	return known
 }

@@ -10,13 +10,12 @@ import (
 // A kept worker stays listed until its process is gone, since two must never have one conversation.
 type kept struct {
 	Worker
-	tag       string
 	expiry    *time.Timer
 	dismissed bool
 }
 
 // Keep holds a worker that has finished a task, for a follow-up. If it returns false, the worker is still the caller's.
-func (p *Pool) Keep(worker Worker, session, tag string) bool {
+func (p *Pool) Keep(worker Worker, session string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A budget would count both tasks, and a cold follow-up would run the hooks again.
@@ -29,7 +28,7 @@ func (p *Pool) Keep(worker Worker, session, tag string) bool {
 		p.dismissKept(waiting[0])
 	}
 	worker.origin.launch.Resume = session
-	k := &kept{Worker: worker, tag: tag}
+	k := &kept{Worker: worker}
 	k.expiry = time.AfterFunc(p.limits.KeptFor, func() { p.with(func() { p.dismissKept(k) }) })
 	p.kept = append(p.kept, k)
 	return true
@@ -37,11 +36,11 @@ func (p *Pool) Keep(worker Worker, session, tag string) bool {
 
 // Dismiss returns once no kept worker has this conversation.
 func (p *Pool) Dismiss(session string) {
-	p.takeKept(origin{launch: claude.Launch{Resume: session}}, "") // which none fits
+	p.takeKept(origin{launch: claude.Launch{Resume: session}}) // which none fits
 }
 
 // takeKept returns the conversation's worker if it fits, and otherwise nil once that is gone.
-func (p *Pool) takeKept(wanted origin, tag string) *claude.Worker {
+func (p *Pool) takeKept(wanted origin) *claude.Worker {
 	p.mu.Lock()
 	i := slices.IndexFunc(p.kept, func(k *kept) bool { return k.origin.launch.Resume == wanted.launch.Resume })
 	if i < 0 {
@@ -53,7 +52,7 @@ func (p *Pool) takeKept(wanted origin, tag string) *claude.Worker {
 	p.mu.Unlock()
 
 	k.expiry.Stop()
-	if !k.dismissed && k.tag == tag && k.origin.equal(wanted) && k.Idle() && k.UpToDate() {
+	if !k.dismissed && k.origin.equal(wanted) && k.Idle() && k.UpToDate() {
 		return k.Worker.Worker
 	}
 	k.Close()
@@ -69,6 +68,6 @@ func (p *Pool) dismissKept(k *kept) {
 	k.expiry.Stop()
 	p.goroutines.Go(func() {
 		k.Close()
-		p.with(func() { remove(&p.kept, k) })
+		p.with(func() { p.kept = slices.DeleteFunc(p.kept, func(other *kept) bool { return other == k }) })
 	})
 }

@@ -2,7 +2,6 @@ package warm
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -23,13 +22,13 @@ type Pool struct {
 	limits     Limits
 	launch     claude.Launch // of spares
 	goroutines sync.WaitGroup
-	asking     sync.Mutex // held by known; taken before mu
+	asking     sync.Mutex // held by Catalog; taken before mu
 
 	mu      sync.Mutex
 	closed  bool
 	until   time.Time // when spares stop being replaced
 	unfit   stamp     // under which a spare would not do
-	catalog catalog
+	catalog Catalog
 	spares  []*spare
 	kept    []*kept // oldest first
 }
@@ -37,14 +36,14 @@ type Pool struct {
 // New returns an empty pool, whose spares will be launched like this.
 func New(limits Limits, launch claude.Launch) *Pool { return &Pool{limits: limits, launch: launch} }
 
-// Take returns a worker as claude.Start would, sooner if one is ready. tag must be the one given to Keep.
+// Take returns a worker as claude.Start would, sooner if one is ready. A kept one serves only the tag that it was first taken with.
 func (p *Pool) Take(ctx context.Context, launch claude.Launch, tag string) (Worker, error) {
-	wanted := origin{launch: launch}
+	wanted := origin{launch: launch, tag: tag}
 	var worker *claude.Worker
 	if p.limits.Spares+p.limits.Kept > 0 {
 		wanted.stamp = stampOf(launch)
 		if launch.Resume != "" {
-			worker = p.takeKept(wanted, tag)
+			worker = p.takeKept(wanted)
 		} else {
 			worker = p.takeSpare(ctx, wanted)
 		}
@@ -80,13 +79,4 @@ func (p *Pool) with(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change()
-}
-
-// remove takes an item out of a list, and reports whether it was there.
-func remove[T comparable](list *[]T, item T) bool {
-	i := slices.Index(*list, item)
-	if i >= 0 {
-		*list = slices.Delete(*list, i, i+1)
-	}
-	return i >= 0
 }

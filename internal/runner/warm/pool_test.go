@@ -55,7 +55,7 @@ func TestAKeptWorkerGoesAfterAWhileOrToMakeRoom(t *testing.T) {
 	keep := func(session string) Worker {
 		w, err := p.Take(t.Context(), p.launch, "")
 		sandbox.Must(t, err)
-		if !p.Keep(w, session, "") {
+		if !p.Keep(w, session) {
 			t.Fatal("not kept")
 		}
 		return w

@@ -3,6 +3,7 @@ package warm
 import (
 	"context"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/h2c/h2c/internal/claude"
@@ -33,7 +34,7 @@ func (p *Pool) fill() {
 	if p.limits.Spares == 0 {
 		return
 	}
-	now := origin{p.launch, stampOf(p.launch)}
+	now := origin{launch: p.launch, stamp: stampOf(p.launch)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	left := time.Until(p.until)
@@ -68,7 +69,7 @@ func (p *Pool) prepare(ctx context.Context, s *spare) {
 
 // takeSpare waits for a spare that is starting, since that is ahead of a new one.
 func (p *Pool) takeSpare(ctx context.Context, wanted origin) *claude.Worker {
-	plain := origin{wanted.launch.Plain(), wanted.stamp}
+	plain := origin{launch: wanted.launch.Plain(), stamp: wanted.stamp}
 	for reflect.DeepEqual(plain.launch, p.launch) && p.suits(wanted.launch.Model) {
 		var s *spare
 		p.with(func() {
@@ -90,7 +91,8 @@ func (p *Pool) takeSpare(ctx context.Context, wanted origin) *claude.Worker {
 
 // dismissSpare ends a spare unless it has been taken. Its caller holds p.mu.
 func (p *Pool) dismissSpare(s *spare) {
-	if remove(&p.spares, s) {
+	if i := slices.Index(p.spares, s); i >= 0 {
+		p.spares = slices.Delete(p.spares, i, i+1)
 		s.expiry.Stop()
 		p.goroutines.Go(s.end)
 	}

@@ -21,8 +21,9 @@ type Worker struct {
 type origin struct {
 	launch claude.Launch
 	stamp  stamp
+	tag    string
 }
 
 func (o origin) equal(other origin) bool {
-	return reflect.DeepEqual(o.launch, other.launch) && o.stamp.equal(other.stamp)
+	return reflect.DeepEqual(o.launch, other.launch) && o.stamp.equal(other.stamp) && o.tag == other.tag
 }
