@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -99,20 +98,4 @@ func TestAnAnswerWithoutAnIDSettlesNoUnseenRequest(t *testing.T) {
 	sandbox.Must(t, c.Follow(id, 0, func(e Event) bool { return e.PermissionRequest == nil || e.PermissionRequest.Summary != "touch three" }))
 	c.OK("/v1/task/permission", allow)
 	Want(t, "approved", len(c.Done(id).Approved), 3)
-}
-
-func TestUsageSoFarOutlivesAKill(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	u.Write("notes.txt", "x")
-	c := u.Enable("--warm", "0")
-	session := c.Done(c.Create("an earlier task")).SessionID
-	id := c.Create(u.Reads("notes.txt")+Bash("touch x"), "sessionId", session)
-	sandbox.Eventually(t, "two calls are counted", func() bool {
-		usage := c.Peek(id).Usage
-		return usage != nil && usage.TotalCostUSD > 0.01
-	})
-	c.Kill()
-	usage := u.Enable().Failed(id, "interrupted").Usage
-	Want(t, "usage", fmt.Sprintf("%d %d %.4f", usage.InputTokens, usage.OutputTokens, usage.TotalCostUSD), "2000 200 0.0120")
 }

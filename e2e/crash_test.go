@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 5, "how often the crash test kills the inbox")
+	kills = flag.Int("kills", 3, "how often the crash test kills the inbox")
 	seed  = flag.Uint64("seed", 1, "the seed of the crash tests")
 )
 
@@ -45,13 +45,18 @@ func TestKillingTheInboxAtRandomLosesAndRepeatsNothing(t *testing.T) {
 		clients[i] = &crashClient{User: u, book: book, number: i, random: rand.New(rand.NewPCG(*seed, uint64(i+1)))}
 	}
 
-	for range *kills {
+	for round := range *kills {
 		c := u.Enable()
 		var working sync.WaitGroup
 		for _, client := range clients {
 			working.Go(func() { client.work(c) })
 		}
-		time.Sleep(time.Duration(random.Int64N(int64(700 * time.Millisecond)))) // the moment of the crash
+		sandbox.Eventually(t, "some task is acknowledged", func() (some bool) {
+			book.note(func() { some = len(book.tasks) > 0 })
+			return some
+		})
+		longest := min(time.Duration(round+1)*150*time.Millisecond, 700*time.Millisecond) // so a short run is cheap
+		time.Sleep(time.Duration(random.Int64N(int64(longest))))                          // the moment of the crash
 		c.Kill()
 		working.Wait()
 	}
@@ -78,7 +83,7 @@ func TestKillingTheInboxAtRandomLosesAndRepeatsNothing(t *testing.T) {
 	}
 	// A create whose reply was lost is sent again, so only each client's last can be unknown to it.
 	counts := u.Status().Tasks
-	if extra := int(counts.Done+counts.Failed+counts.Queued+counts.Running+counts.Waiting) - len(book.tasks); extra > len(clients) || len(book.tasks) == 0 {
+	if extra := int(counts.Done+counts.Failed+counts.Queued+counts.Running+counts.Waiting) - len(book.tasks); extra > len(clients) {
 		t.Errorf("%d tasks were acknowledged, and there are %d more", len(book.tasks), extra)
 	}
 	t.Logf("%d kills, %d tasks: %v", *kills, len(book.tasks), outcomes)

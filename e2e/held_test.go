@@ -14,5 +14,6 @@ func TestAHeldQueueShowsInTheStatusBarAndAWebhook(t *testing.T) {
 	c := u.Enable("--claude", u.Path("~/not-installed"))
 	c.Create("hello")
 	WantText(t, r.Await(&r.Accepted, 1)[0], `"type":"queue.held"`, "not-installed")
+	WantText(t, u.Status().Paused, "H2C_CLAUDE")
 	WantText(t, u.H2C("statusline"), "queue held")
 }

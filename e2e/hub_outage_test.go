@@ -1,3 +1,5 @@
+//go:build e2e
+
 package e2e
 
 import (
@@ -85,31 +87,6 @@ func TestASilentNodesTaskIsLostAndItsResultComesLate(t *testing.T) {
 	Want(t, "events", f.Events(id), events)
 	WantOneEnding(t, events)
 	Want(t, "the other node's tasks", len(spare.Enable().List("").Tasks), 0)
-}
-
-func TestATaskThatNoNodeTakesExpires(t *testing.T) {
-	t.Parallel()
-	owner := NewBareUser(t)
-	owner.Write("~/.h2c/config.yaml", "queue_ttl: 1h\nhub:\n  queue_ttl: 100ms\n")
-	f := FleetOf(owner)
-	f.Join(NewStandInUser(t), "laptop")
-	WantText(t, *f.Failed(f.Create("x", "label", "gpu"), "expired").Result, "100ms")
-}
-
-func TestALostTaskThatNeedsAnAnswerIsStoppedWhenItsNodeReturns(t *testing.T) {
-	t.Parallel()
-	f := NewFleet(t, "--lost-after", "1s")
-	u := NewStandInUser(t)
-	link := f.JoinBehind(u, "laptop")
-	id := f.Create(u.Writes("new.txt", "hello\n"))
-	f.Asked(id)
-	link.Cut()
-	f.Events(id)
-	session := f.Failed(id, "lost").SessionID
-
-	link.Mend()
-	f.Done(f.Create("go on", "sessionId", session))
-	WantText(t, f.Peek(id).Late.Result, "needed an answer")
 }
 
 func TestAnAnswerJustAfterARestartWaitsForTheNode(t *testing.T) {

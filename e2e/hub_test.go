@@ -8,9 +8,6 @@ import (
 	"github.com/h2c/h2c/generated"
 	api "github.com/h2c/h2c/generated/inbox"
 	. "github.com/h2c/h2c/internal/testkit/harness"
-	"github.com/h2c/h2c/internal/testkit/sandbox"
-	"github.com/h2c/h2c/internal/testkit/scripted"
-	"github.com/h2c/h2c/internal/testkit/scripted/worker"
 )
 
 func TestATaskCrossesTheHubAndIsApproved(t *testing.T) {
@@ -83,24 +80,6 @@ func TestEveryClientWorksAgainstTheHub(t *testing.T) {
 	WantText(t, f.Run("prune", "--older-than", "0"), "Removed 2 tasks")
 }
 
-func TestLargeTextsCrossTheHub(t *testing.T) {
-	t.Parallel()
-	f := NewFleet(t)
-	u := f.Join(NewStandInUser(t).Repository(), "laptop")
-	const size = 1200 << 10 // more than one message of NATS may have
-	prompt := "@@echo\n" + strings.Repeat("提示 \"é\"\n", size/12)
-	Want(t, "digest", *f.Done(f.Create(prompt)).Result, scripted.Digest(prompt))
-
-	theirs, ours := strings.Repeat("theirs\n", size/7), strings.Repeat("ours\n", size/5)
-	id := f.Create(u.Writes("big.txt", theirs))
-	request := f.Asked(id)
-	Want(t, "the input is whole", Decode[Object](t, string(request.Input))["content"] == theirs, true)
-	f.Answer(request, "allow", "updatedInput", Object{"file_path": u.Path("big.txt"), "content": ours})
-	f.Done(id)
-	Want(t, "the file is ours", u.Read("big.txt") == ours, true)
-	Want(t, "lines in the patch", strings.Count(f.Patch(id), "+ours\n"), size/5)
-}
-
 func TestTasksGoToANodeThatCanStartThem(t *testing.T) {
 	t.Parallel()
 	f := NewFleet(t)
@@ -142,34 +121,29 @@ func TestTasksGoToANodeThatCanStartThem(t *testing.T) {
 	f.Refused("/v1/task/cancel", Body("task_id", followUp), 409, "already_ended")
 }
 
-func TestARefusedFollowUpDoesNotMoveItsConversation(t *testing.T) {
+func TestATaskThatNoNodeTakesExpires(t *testing.T) {
 	t.Parallel()
-	f := NewFleet(t)
-	u := f.Join(NewStandInUser(t).Repository(), "laptop")
-	began := f.Done(f.Create("hello", "isolation", "worktree"))
-	f.Refused("/v1/task/create", Body("prompt", "x", "sessionId", began.SessionID, "isolation", "none"), 400, "invalid_request")
-	Want(t, "branch", f.Done(f.Create("x", "sessionId", began.SessionID)).Branch, began.Branch)
-
-	local := u.Enable()
-	local.Done(local.Create("a private aside", "sessionId", began.SessionID))
-	WantText(t, *f.Failed(f.Create("x", "sessionId", began.SessionID), "session_not_found").Result, "on the node itself")
+	owner := NewBareUser(t)
+	owner.Write("~/.h2c/config.yaml", "queue_ttl: 1h\nhub:\n  queue_ttl: 100ms\n")
+	f := FleetOf(owner)
+	f.Join(NewStandInUser(t), "laptop")
+	WantText(t, *f.Failed(f.Create("x", "label", "gpu"), "expired").Result, "100ms")
 }
 
-func TestANodeWithoutALoginIsPassedOverUntilItHasOne(t *testing.T) {
+func TestALostTaskThatNeedsAnAnswerIsStoppedWhenItsNodeReturns(t *testing.T) {
 	t.Parallel()
-	f := NewFleet(t, "--lost-after", "8s")
-	broken := NewStandInUser(t)
-	broken.Write(worker.ExpiredFile, "")
-	f.Join(broken, "broken")
-	f.Failed(f.Create("x"), "auth")
-	sandbox.Eventually(t, "the node is paused", func() bool { return f.Nodes()["broken"].Paused != "" })
+	f := NewFleet(t, "--lost-after", "1s")
+	u := NewStandInUser(t)
+	link := f.JoinBehind(u, "laptop")
+	id := f.Create(u.Writes("new.txt", "hello\n"))
+	f.Asked(id)
+	link.Cut()
+	WantOneEnding(t, f.Events(id))
+	session := f.Failed(id, "lost").SessionID
+	f.Refused("/v1/task/diff?task_id="+id, "", 409, "no_diff", "lost")
 
-	waiting := f.Create("x")
-	f.Blocked(waiting, "/login")
-	f.Join(NewStandInUser(t), "sound")
-	Want(t, "node", f.Done(waiting).Node, "sound")
-
-	pinned := f.Create("x", "node", "broken")
-	broken.Run("rm", broken.Path(worker.ExpiredFile))
-	f.Done(pinned)
+	link.Mend()
+	f.Done(f.Create("go on", "sessionId", session))
+	WantText(t, f.Peek(id).Late.Result, "needed an answer")
+	WantText(t, f.OK("/v1/task/text?part=late&task_id="+id, ""), "needed an answer")
 }

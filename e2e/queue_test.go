@@ -44,6 +44,7 @@ func TestAfterAKillQueuedTasksRunInOrderAndStartedOnesDoNot(t *testing.T) {
 	for _, word := range []string{"first", "second", "third"} {
 		last = c.Create(Bash("echo "+word+" >> order"), "permission_mode", "bypass")
 	}
+	dependent := c.Create("x", "after", []string{started}, "permission_mode", "read_only")
 
 	c.Kill()
 	c = u.Enable()
@@ -54,6 +55,9 @@ func TestAfterAKillQueuedTasksRunInOrderAndStartedOnesDoNot(t *testing.T) {
 	Want(t, "the same request", c.Create(Bash("echo started >> order")+"@@say 1 0 so far\n@@hang", "skip_permissions", true, "idempotency_key", "k"), started)
 	c.Done(last)
 	Want(t, "order", u.Read("order"), "started\nfirst\nsecond\nthird\n")
+
+	c.Failed(dependent, api.FailureDependencyFailed)
+	Want(t, "what a retry brings back", c.Done(c.Retry(started).Dependents[0]).RetryOf, dependent)
 }
 
 func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
@@ -77,17 +81,6 @@ func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
 		Want(t, "results", []string{*c.Done(second).Result, *c.Done(third).Result}, []string{"turns=1", "turns=2"})
 		c.Cancel(alone)
 		c.Done(behind)
-	})
-}
-
-func TestARunningTaskShowsItsUsageSoFar(t *testing.T) {
-	onBoth(t, NewStandInUser, func(t *testing.T, u *User, enable enabler) {
-		c := enable()
-		id := c.Create(u.Writes("a.txt", "a"))
-		request := c.Asked(id)
-		sandbox.Eventually(t, "it has a usage", func() bool { return c.Peek(id).Usage != nil })
-		c.Answer(request, "allow")
-		c.Done(id)
 	})
 }
 

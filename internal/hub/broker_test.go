@@ -2,6 +2,7 @@ package hub
 
 import (
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -11,7 +12,7 @@ import (
 
 func TestASlowServersStreamIsKeptAndAMissingOneReplaced(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	r := newRig(t, func(s *site) { s.Settings.LostAfter = time.Second })
 	_, err := r.broker.js.Publish(t.Context(), relay.Orders.Subject(r.id, "nobody"), []byte("an order"))
 	sandbox.Must(t, err)
 

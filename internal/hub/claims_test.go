@@ -24,6 +24,7 @@ func TestAnOfferThatLapsesGoesToAnotherNodeAndOnlyOneGetsIt(t *testing.T) {
 	want(t, "offer to the idle node", slow.order().TaskID, id)
 	want(t, "a claim without an offer", busy.claim(id), false)
 
+	r.with(func() { r.members[slow.ID].offeredAt = time.Now().Add(-offerPatience) })
 	want(t, "offer to the next", busy.order().TaskID, id)
 	want(t, "a claim after the lapse", slow.claim(id), false)
 	want(t, "claims", []bool{busy.claim(id), busy.claim(id), slow.claim(id)}, []bool{true, true, false})

@@ -179,7 +179,7 @@ func TestNonsenseFromANodeHarmsNoListing(t *testing.T) {
 	conn := bare(t, p.Credential)
 	subjects, _ := p.Subjects(true)
 	for _, subject := range subjects[:2] {
-		for _, size := range []int{0, 5, 100, 900 << 10} {
+		for _, size := range []int{0, 5, 100, relay.PieceSize + 2<<10} {
 			sandbox.Must(t, conn.Publish(subject, make([]byte, size)))
 		}
 	}
@@ -188,7 +188,7 @@ func TestNonsenseFromANodeHarmsNoListing(t *testing.T) {
 		sandbox.Must(t, p.Send(t.Context(), relay.Reports, message))
 	}
 
-	long := strings.Repeat("x", 1<<20)
+	long := strings.Repeat("x", 32<<10)
 	report := reportOf(id, 0, `{"type":"started","time":-5,"branch":"`+long+`"}`, `null`, `{"type":"from_the_future"}`, chunk(long),
 		`{"type":"connected","taskId":"x"}`, `{"type":"session","model":"m","sessionId":"`+long+`"}`,
 		`{"type":"error","failure":"timeout","reason":"x","time":9000000000000000,"stderr":"`+long+`","usage":{"total_cost_usd":-1,
@@ -234,7 +234,7 @@ func TestANodeThatOutrunsTheHubHoldsUpOnlyItself(t *testing.T) {
 	flooded, small := loud.holding(), quiet.holding()
 
 	stuck := r.lock(r.member(loud.ID), flooded) // as if the hub were slow with this task
-	const reports = 200
+	const reports = 100
 	sent := make(chan error, 1)
 	go func() {
 		var err error

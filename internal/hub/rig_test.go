@@ -29,17 +29,20 @@ type rig struct {
 	t testing.TB
 }
 
-func newRig(t testing.TB) *rig {
+type site = server.Site
+
+func newRig(t testing.TB, changes ...func(*site)) *rig {
 	t.Helper()
 	h := home.Dir(t.TempDir())
-	site := server.Site{Project: project.Project{Dir: h.Hub(), Home: h}, Settings: config.Default(), Log: slog.New(slog.DiscardHandler)}
-	sandbox.Must(t, site.Project.Prepare())
-	var err error
-	site.Store, err = store.Open(site.Project.Database())
-	sandbox.Must(t, err)
+	s := site{Project: project.Project{Dir: h.Hub(), Home: h}, Settings: config.Default(), Log: slog.New(slog.DiscardHandler)}
+	for _, change := range changes {
+		change(&s)
+	}
+	sandbox.Must(t, s.Project.Prepare())
+	s.Store = openStore(t, s.Project)
 
 	r := &rig{t: t}
-	r.open(site)
+	r.open(s)
 	t.Cleanup(func() {
 		r.Close()
 		r.Store.Close()
@@ -47,9 +50,16 @@ func newRig(t testing.TB) *rig {
 	return r
 }
 
-func (r *rig) open(site server.Site) {
+func openStore(t testing.TB, p project.Project) *store.Store {
+	t.Helper()
+	tasks, err := store.Open(p.Database())
+	sandbox.Must(t, err)
+	return tasks
+}
+
+func (r *rig) open(s site) {
 	r.t.Helper()
-	work, err := Open(r.t.Context(), site)
+	work, err := Open(r.t.Context(), s)
 	sandbox.Must(r.t, err)
 	r.Hub = work.(*Hub)
 }
@@ -203,16 +213,21 @@ func want[T any](t testing.TB, what string, got, wanted T) {
 func (r *rig) restart(puppets ...*puppet) (back []*puppet) {
 	r.t.Helper()
 	r.Close()
-	// Another test may take the port meanwhile.
+	r.reopen()
+	for _, p := range puppets {
+		back = append(back, r.redial(p).listen())
+	}
+	return back
+}
+
+// reopen starts a hub that was closed on a new port, since another test may have taken the old one.
+func (r *rig) reopen() {
+	r.t.Helper()
 	var saved roster
 	sandbox.Must(r.t, r.Store.Note(rosterNote, &saved))
 	saved.Port = freePort(r.t)
 	sandbox.Must(r.t, r.Store.SetNote(rosterNote, saved))
 	r.open(r.Site)
-	for _, p := range puppets {
-		back = append(back, r.redial(p).listen())
-	}
-	return back
 }
 
 func (r *rig) redial(p *puppet) *puppet {

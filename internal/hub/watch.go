@@ -11,7 +11,7 @@ import (
 func (h *Hub) watch() {
 	interval := h.beatInterval() / 4
 	defer func() { h.complain(h.saveRoster(), "saving the nodes' last contact") }()
-	ticks, seconds, minutes := time.Tick(interval), time.Tick(2*time.Second), time.Tick(time.Minute)
+	ticks, beats, minutes := time.Tick(interval), time.Tick(h.beatInterval()), time.Tick(time.Minute)
 	var before string
 	for {
 		select {
@@ -25,7 +25,7 @@ func (h *Hub) watch() {
 				before = cutOff
 				h.Changed()
 			}
-		case <-seconds:
+		case <-beats:
 			h.complain(h.broker.mend(h.alive, h.id), "replacing a stream")
 		case <-minutes:
 			h.complain(h.saveRoster(), "saving the nodes' last contact")

@@ -134,6 +134,19 @@ func TestATaskThatJoinsAWorktreeNeedsOneToHaveBeenMade(t *testing.T) {
 	})
 }
 
+func TestOnlyWhoCouldCreateATaskMayRetryItOrJoinItsWorktree(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.submit("maker", args{Isolation: api.IsolationWorktree, PermissionMode: api.ModeBypass})
+		r.fail("maker")
+		joiner, err := task.NewRequest(task.Caller{}, args{Prompt: "joiner", WorktreeOf: r.ids["maker"]})
+		sandbox.Must(r.t, err)
+		_, err = r.Submit(r.t.Context(), joiner)
+		r.wantError(err, api.ErrForbidden)
+		_, _, err = r.Retry(r.t.Context(), task.Caller{}, r.ids["maker"])
+		r.wantError(err, api.ErrForbidden)
+	})
+}
+
 func TestAWithheldConversationWaitsWithoutAgeing(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		r.converse("first", alone)

@@ -79,7 +79,9 @@ func TestNoTaskFailsForAClaudeThatIsMissingOrOld(t *testing.T) {
 		r.done(id)
 
 		r.user.Write(worker.VersionFile, "2.1.99")
-		id = r.create("two", "max_turns", 5) // which no spare takes
+		r.user.Git("init", "-q")
+		r.user.Git("commit", "-qm", "first", "--allow-empty")
+		id = r.create("two", "isolation", "worktree") // which no spare takes, and each attempt makes anew
 		WantText(r.t, r.peek(id).BlockedReason, "claude update")
 		r.user.Write(worker.VersionFile, "")
 		r.done(id)

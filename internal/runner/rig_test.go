@@ -52,12 +52,12 @@ func inBubble(t *testing.T, test func(*rig), changes ...func(*config.Settings)) 
 			change(&options.Settings)
 		}
 		sandbox.Must(t, options.Project.Prepare())
-		var err error
-		options.Store, err = store.Open(options.Project.Database())
-		sandbox.Must(t, err)
-		defer options.Store.Close()
+		r.openStore(&options)
 		r.open(options)
-		defer func() { r.Close() }()
+		defer func() {
+			r.Close()
+			r.Store.Close()
+		}()
 		test(r)
 	})
 }
@@ -66,6 +66,12 @@ var (
 	owner     = task.Caller{Name: "owner", Approver: true}
 	submitter = task.Caller{Name: "submitter"}
 )
+
+func (r *rig) openStore(options *runner.Options) {
+	var err error
+	options.Store, err = store.Open(options.Project.Database())
+	sandbox.Must(r.t, err)
+}
 
 func (r *rig) open(options runner.Options) {
 	var err error

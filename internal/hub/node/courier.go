@@ -42,7 +42,7 @@ func (c *courier) deliver(ctx context.Context, s *session, after int64) error {
 	for batch, err := range s.Store.Follow(ctx, c.id, after) {
 		var report relay.Report
 		if err == nil {
-			report, err = compose(s.Store, c.id, batch)
+			report, err = compose(s.Store, c.id, batch, relay.MaxItem)
 		}
 		if err == nil {
 			err = s.line.Send(ctx, relay.Reports, report)
@@ -71,14 +71,15 @@ func (c *courier) check(received int64) error {
 	return nil
 }
 
-func compose(tasks *store.Store, id string, batch []store.Entry) (relay.Report, error) {
+// compose puts a notice in place of each event or text of more bytes than the limit.
+func compose(tasks *store.Store, id string, batch []store.Entry, limit int) (relay.Report, error) {
 	report := relay.Report{TaskID: id, After: batch[0].Seq - 1}
 	for _, entry := range batch {
 		event, err := entry.Event.MarshalJSON()
 		if err != nil {
 			return report, err
 		}
-		if len(event) > relay.MaxItem && !entry.Final() {
+		if len(event) > limit && !entry.Final() {
 			event = tooLarge("event")
 		}
 		report.Events = append(report.Events, event)
@@ -86,22 +87,22 @@ func compose(tasks *store.Store, id string, batch []store.Entry) (relay.Report, 
 	if !batch[len(batch)-1].Final() {
 		return report, nil
 	}
-	err := addTexts(tasks, &report)
+	err := addTexts(tasks, &report, limit)
 	return report, err
 }
 
 // addTexts completes the report that has a task's final event.
-func addTexts(tasks *store.Store, report *relay.Report) error {
+func addTexts(tasks *store.Store, report *relay.Report, limit int) error {
 	report.Texts = map[store.Part][]byte{}
 	for _, part := range relay.FinalTexts() {
-		text, found, err := tasks.Text(report.TaskID, part, store.Span{Length: relay.MaxItem + 1})
+		text, found, err := tasks.Text(report.TaskID, part, store.Span{Length: int64(limit) + 1})
 		if err != nil {
 			return err
 		}
-		if len(text) > relay.MaxItem {
+		if len(text) > limit {
 			// Nothing follows the final event, so its number may differ from the node's.
 			report.Events = slices.Insert(report.Events, len(report.Events)-1, tooLarge(string(part)))
-			text, _ = clip.Split(text, relay.MaxItem)
+			text, _ = clip.Split(text, limit)
 			found = part == store.Result // the start of a patch is no patch
 		}
 		if found {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,6 +29,7 @@ import (
 type rig struct {
 	*queue.Queue
 	t       *testing.T
+	link    *Link
 	hub     *relay.Line
 	reports chan relay.Report
 
@@ -60,7 +62,8 @@ func newRig(t *testing.T) *rig {
 	}()
 
 	sandbox.Must(t, r.Store.SetNote(membershipNote, relay.Membership{Credential: credential}))
-	t.Cleanup(Open(r.Queue).Close)
+	r.link = Open(r.Queue)
+	t.Cleanup(r.link.Close)
 	return r
 }
 
@@ -178,7 +181,23 @@ func TestAReportThatTheHubNeverStoresIsSentAgain(t *testing.T) {
 	r.owe(theirs)
 	r.await(theirs, api.StatusQueued)
 	sandbox.Must(t, r.Cancel(t.Context(), theirs))
-	want(t, "the second report", r.report(), r.report())
+	first := r.report()
+	r.link.Restart()
+	want(t, "the next session's report", r.report(), first)
+}
+
+func TestASessionEndsOnceTheHubIsStuckOnALog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &courier{id: theirs}
+		c.sent.Store(2)
+		s := &session{couriers: map[string]*courier{theirs: c}}
+		var ends []bool
+		for _, received := range []int64{0, 1, 1, 1, 2, 2, 2} {
+			ends = append(ends, s.keepUp(theirs, received) != nil)
+			time.Sleep(stuckAfter + time.Second)
+		}
+		want(t, "it ends", ends, []bool{false, false, false, true, false, false, false})
+	})
 }
 
 func TestATaskThatTheHubHasGivenUpIsStopped(t *testing.T) {
@@ -201,17 +220,18 @@ func TestALinkThatBreaksDuringAdmissionRefusesNothing(t *testing.T) {
 func TestWhatIsTooLargeForTheHubIsNotedInItsPlace(t *testing.T) {
 	t.Parallel()
 	tasks := newQueue(t, t.TempDir()).Store
-	huge := strings.Repeat("x", relay.MaxItem+1)
+	const limit = 1000
+	huge := strings.Repeat("x", limit+1)
 	end := store.Fail(task.ErrCancelled)
 	end.Texts = store.Texts{store.Result: huge, store.Patch: huge}
 	sandbox.Must(t, tasks.CreateEnded(queue.NewRecord(task.Request{ID: theirs}), task.Request{}, end))
 
-	report, err := compose(tasks, theirs, []store.Entry{{Seq: 1, Event: api.Event{Notice: &api.Notice{Message: huge}}}, {Seq: 2, Event: end.Events[0]}})
+	report, err := compose(tasks, theirs, []store.Entry{{Seq: 1, Event: api.Event{Notice: &api.Notice{Message: huge}}}, {Seq: 2, Event: end.Events[0]}}, limit)
 	sandbox.Must(t, err)
 	for i, words := range []string{"event is over", "result is over", "patch is over", "cancelled"} {
 		want(t, words, strings.Contains(string(report.Events[i]), words), true)
 	}
-	want(t, "texts", []int{len(report.Texts), len(report.Texts[store.Result])}, []int{1, relay.MaxItem})
+	want(t, "texts", []int{len(report.Texts), len(report.Texts[store.Result])}, []int{1, limit})
 }
 
 func (r *rig) with(change func()) {

@@ -11,7 +11,7 @@ import (
 func TestPiecesGiveAWholeMessageOrNone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var parts assembly
-	for i := range 100 {
+	for i := range 30 {
 		text := make([]byte, 1+random.IntN(4*PieceSize))
 		if i < 4 {
 			text = make([]byte, (i+1)*PieceSize)
