@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	api "github.com/h2c/h2c/generated/inbox"
@@ -66,21 +65,4 @@ func TestUsageSoFarOutlivesAKill(t *testing.T) {
 	c.Kill()
 	usage := u.Enable().Failed(id, "interrupted").Usage
 	Want(t, "usage", fmt.Sprintf("%d %d %.4f", usage.InputTokens, usage.OutputTokens, usage.TotalCostUSD), "2000 200 0.0120")
-}
-
-func TestAMessageOutlastsAKillAndAFailure(t *testing.T) {
-	t.Parallel()
-	u := NewUser(t)
-	c := u.Enable()
-	stuck, queued := c.Create(u.Writes("file", "x")), c.Create("x")
-	c.Asked(stuck)
-	c.Say(stuck, "@@say 1 0 passed on")
-	c.Say(queued, "@@say 1 0 kept")
-	c.Kill()
-
-	c = u.Enable()
-	Want(t, "answer", *c.Done(queued).Result, "kept")
-	failed := c.Failed(stuck, api.FailureInterrupted)
-	retried := c.Done(c.Retry(stuck).TaskID)
-	Want(t, "the retry", []string{strings.TrimSpace(*retried.Result), retried.SessionID, retried.RetryOf}, []string{"passed on", failed.SessionID, stuck})
 }

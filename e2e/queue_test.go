@@ -63,15 +63,15 @@ func TestAfterAKillQueuedTasksRunInOrderAndStartedOnesDoNot(t *testing.T) {
 func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
 	onBoth(t, NewUser, func(t *testing.T, u *User, enable enabler) {
 		u.Write("sub/a.txt", "a")
-		u.Repository()
 		c := enable("--max-concurrent", "2")
-		first := c.Create("@@hang", "isolation", "worktree", "idempotency_key", "once")
+		first := c.Create("@@hang", "permission_mode", "read_only", "idempotency_key", "once")
 		session := c.Speaking(first).SessionID
-		Want(t, "the same request", c.Create("@@hang", "isolation", "worktree", "idempotency_key", "once"), first)
+		Want(t, "the same request", c.Create("@@hang", "permission_mode", "read_only", "idempotency_key", "once"), first)
 		c.Refused("/v1/task/create", Body("prompt", "other", "idempotency_key", "once"), 409, "conflict", first)
 		c.Refused("/v1/task/create", Body("prompt", "x", "sessionId", session, "cwd", "sub"), 400, "invalid_request", "continues there")
 
-		second, third := c.Create("@@turns", "sessionId", session, "cwd", "./"), c.Create("@@turns", "sessionId", session)
+		second := c.Create("@@turns", "sessionId", session, "permission_mode", "read_only", "cwd", "./")
+		third := c.Create("@@turns", "sessionId", session, "permission_mode", "read_only")
 		Want(t, "blocked by", c.Peek(second).BlockedBy, []string{first})
 		alone := c.Speaking(c.Create("@@hang")).ID
 		behind := c.Create("hello")
@@ -79,7 +79,9 @@ func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
 
 		c.Cancel(first)
 		Want(t, "results", []string{*c.Done(second).Result, *c.Done(third).Result}, []string{"turns=1", "turns=2"})
-		c.Cancel(alone)
+		c.Say(alone, "@@seen notes.txt", "interrupt", true, "attachments", Attach("notes.txt", "x"))
+		Want(t, "steered", *c.Done(alone).Result, "seen=notes.txt")
+		c.Refused("/v1/task/message", Body("task_id", alone, "text", "late"), 409, "already_ended", "follow-up")
 		c.Done(behind)
 	})
 }

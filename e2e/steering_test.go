@@ -1,8 +1,12 @@
+//go:build e2e
+
 package e2e
 
 import (
+	"strings"
 	"testing"
 
+	api "github.com/h2c/h2c/generated/inbox"
 	. "github.com/h2c/h2c/internal/testkit/harness"
 )
 
@@ -55,4 +59,21 @@ func TestAMessageReachesATaskThatIsQueuedRunningOrWaiting(t *testing.T) {
 		task := c.Done(waiting)
 		Want(t, "answer, denials and file", []any{*task.Result, task.DeniedCount, u.Exists("two")}, []any{"instead", int64(0), false})
 	})
+}
+
+func TestAMessageOutlastsAKillAndAFailure(t *testing.T) {
+	t.Parallel()
+	u := NewUser(t)
+	c := u.Enable()
+	stuck, queued := c.Create(u.Writes("file", "x")), c.Create("x")
+	c.Asked(stuck)
+	c.Say(stuck, "@@say 1 0 passed on")
+	c.Say(queued, "@@say 1 0 kept")
+	c.Kill()
+
+	c = u.Enable()
+	Want(t, "answer", *c.Done(queued).Result, "kept")
+	failed := c.Failed(stuck, api.FailureInterrupted)
+	retried := c.Done(c.Retry(stuck).TaskID)
+	Want(t, "the retry", []string{strings.TrimSpace(*retried.Result), retried.SessionID, retried.RetryOf}, []string{"passed on", failed.SessionID, stuck})
 }

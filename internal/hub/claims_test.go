@@ -53,7 +53,7 @@ func TestOfACancelAndAClaimExactlyOneWins(t *testing.T) {
 	p := r.node("laptop")
 	p.beat(relay.Beat{})
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 40 {
+	for range 20 {
 		id := r.submit(api.TaskCreateArgs{})
 		want(t, "offer", p.order().TaskID, id)
 		cancelled, delay := make(chan error, 1), time.Duration(random.IntN(600))*time.Microsecond

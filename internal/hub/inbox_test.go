@@ -187,6 +187,15 @@ func (c caller) answer(request api.PermissionRequest, behavior string, fields ..
 	return c.queue().Answer(c.t.Context(), task.Answer{Args: args, Caller: c.Name})
 }
 
+func (c caller) say(id, text string, fields ...any) (messageID string) {
+	c.t.Helper()
+	message, err := task.NewMessage(c.Caller, Decode[api.TaskMessageArgs](c.t, Body("task_id", id, append(fields, "text", text)...)))
+	sandbox.Must(c.t, err)
+	_, err = c.queue().Do(c.t.Context(), task.Operation{TaskID: id, Caller: c.Caller, Message: &message})
+	sandbox.Must(c.t, err)
+	return message.ID
+}
+
 func (c caller) peek(id string) api.Task {
 	c.t.Helper()
 	shown, err := c.queue().Store.Task(id, store.Limit{})

@@ -28,6 +28,43 @@ func TestTextsOfSeveralPiecesCrossTheHub(t *testing.T) {
 	want(t, "the file and the patch have ours", []bool{n.user.Read("big.txt") == ours, strings.Contains(far.patch(id), "+"+ours+"\n")}, []bool{true, true})
 }
 
+func TestAMessageReachesATaskThatIsQueuedRunningOrWaiting(t *testing.T) {
+	_, n, far, local := newFleet(t)
+	for _, c := range []caller{far, local} {
+		wantTaken := func(id, message string) {
+			var sent, taken []string
+			for _, e := range c.events(id) {
+				if e.Message != nil {
+					sent = append(sent, e.Message.MessageID)
+				}
+				if e.MessageTaken != nil {
+					taken = append(taken, e.MessageTaken.MessageID)
+				}
+			}
+			want(t, "sent and taken", [][]string{sent, taken}, [][]string{{message}, {message}})
+		}
+
+		running, queued := c.create("@@hang"), c.create("FIRST-WORDS")
+		early := c.say(queued, "@@seen FIRST-WORDS notes.txt", "attachments", Attach("notes.txt", "x"))
+		wantTaken(running, c.say(c.speaking(running), "@@say 1 0 steered", "interrupt", true))
+		wantTaken(queued, early)
+		want(t, "answers", []string{*c.done(running).Result, *c.done(queued).Result}, []string{"steered", "seen=FIRST-WORDS,notes.txt"})
+
+		waiting := c.create(n.writes("one", "x"))
+		request := c.asked(waiting)
+		gentle := c.say(waiting, "GENTLE-WORDS", "idempotency_key", "k")
+		c.say(waiting, "GENTLE-WORDS", "idempotency_key", "k")
+		sandbox.Must(t, c.answer(request, "allow"))
+		wantTaken(waiting, gentle)
+
+		waiting = c.create(n.writes("two", "x"))
+		c.asked(waiting)
+		wantTaken(waiting, c.say(waiting, "@@say 1 0 instead", "interrupt", true))
+		shown := c.done(waiting)
+		want(t, "answer, denials and file", []any{*shown.Result, shown.DeniedCount, n.user.Exists("two")}, []any{"instead", int64(0), false})
+	}
+}
+
 func TestARunningTaskShowsItsUsageSoFar(t *testing.T) {
 	_, n, far, _ := newFleet(t)
 	id := far.create(n.writes("file", "x"))
