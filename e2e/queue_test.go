@@ -44,7 +44,6 @@ func TestAfterAKillQueuedTasksRunInOrderAndStartedOnesDoNot(t *testing.T) {
 	for _, word := range []string{"first", "second", "third"} {
 		last = c.Create(Bash("echo "+word+" >> order"), "permission_mode", "bypass")
 	}
-	dependent := c.Create("x", "after", []string{started}, "permission_mode", "read_only")
 
 	c.Kill()
 	c = u.Enable()
@@ -55,9 +54,6 @@ func TestAfterAKillQueuedTasksRunInOrderAndStartedOnesDoNot(t *testing.T) {
 	Want(t, "the same request", c.Create(Bash("echo started >> order")+"@@say 1 0 so far\n@@hang", "skip_permissions", true, "idempotency_key", "k"), started)
 	c.Done(last)
 	Want(t, "order", u.Read("order"), "started\nfirst\nsecond\nthird\n")
-
-	c.Failed(dependent, api.FailureDependencyFailed)
-	Want(t, "what a retry brings back", c.Done(c.Retry(started).Dependents[0]).RetryOf, dependent)
 }
 
 func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
@@ -77,12 +73,17 @@ func TestTasksShareAMachineAndAConversationTakesOneAtATime(t *testing.T) {
 		behind := c.Create("hello")
 		sandbox.Eventually(t, "it waits for the checkout", func() bool { return slices.Equal(c.Peek(behind).BlockedBy, []string{alone}) })
 
+		dependent := c.Create("x", "after", []string{behind})
+		c.Cancel(behind)
+		c.Failed(dependent, api.FailureDependencyFailed)
+		retry := c.Retry(behind)
+
 		c.Cancel(first)
 		Want(t, "results", []string{*c.Done(second).Result, *c.Done(third).Result}, []string{"turns=1", "turns=2"})
 		c.Say(alone, "@@seen notes.txt", "interrupt", true, "attachments", Attach("notes.txt", "x"))
 		Want(t, "steered", *c.Done(alone).Result, "seen=notes.txt")
 		c.Refused("/v1/task/message", Body("task_id", alone, "text", "late"), 409, "already_ended", "follow-up")
-		c.Done(behind)
+		Want(t, "what the retry brought back", c.Done(retry.Dependents[0]).RetryOf, dependent)
 	})
 }
 

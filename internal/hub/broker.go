@@ -122,9 +122,12 @@ func (b *broker) urlAt(address string) (string, error) {
 	return dialled, nil
 }
 
-// accept lets nodes in, until the listener is closed. A cluster has none.
+// accept lets nodes in, until the listener is closed.
 func (b *broker) accept(hub string) {
-	for b.listener != nil {
+	if b.listener == nil {
+		return
+	}
+	for {
 		conn, err := b.listener.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
