@@ -43,7 +43,7 @@ func TestARepositoryAtHomeGivesNoPatchOfClaudeCodesOrH2CsState(t *testing.T) {
 	u.Repository()
 
 	c := u.Enable()
-	const work = "echo PRIVATE >>.claude/tracked; echo work >new"
+	const work = `echo PRIVATE >>"$(git ls-files ':/*tracked')"; echo work >new`
 	for _, task := range []api.Task{c.Shell(work, "isolation", "worktree"), c.Shell(work)} {
 		Want(t, "changes", ChangedPaths(task), []string{".claude/tracked", "new"})
 		WantText(t, c.Patch(task.ID), "+work")

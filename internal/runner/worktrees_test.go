@@ -3,6 +3,7 @@ package runner_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,13 +96,7 @@ func TestAWorktreeIsSetUpBeforeItsTaskOrLeavesNothing(t *testing.T) {
 		sandbox.Must(c.t, err)
 		retry := c.done(id)
 		Want(c.t, "its work", []any{ChangedPaths(retry), c.user.Read(retry.Worktree.Path + "/new")}, []any{[]string{"new"}, c.user.Project + "\n"})
-		var printed string
-		for e := range c.events(id) {
-			if e.ShellEnded != nil {
-				printed += e.ShellEnded.Output
-			}
-		}
-		WantText(c.t, printed, "installed")
+		WantText(c.t, Encode(slices.Collect(c.events(id))), `"output":"installed`)
 	}, func(s *config.Settings) { s.WorktreeSetup = setup })
 }
 

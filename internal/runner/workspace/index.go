@@ -87,7 +87,7 @@ func (x index) firstSurvey(ctx context.Context) (survey, error) {
 	if err := cmp.Or(err, listing.Wait()); err != nil {
 		return survey{}, err
 	}
-	unseen := append(rest.assumed, present(x.dir, rest.skipped)...) // a sparse checkout leaves the others off the disk
+	unseen := slices.Concat(rest.assumed, present(x.dir, rest.skipped)) // a sparse checkout leaves the others off the disk
 	s.edited, s.submodules = append(s.edited, unseen...), rest.submodules
 	if err := x.update(ctx, unseen, "--no-assume-unchanged", "--stdin"); err != nil {
 		return survey{}, err
