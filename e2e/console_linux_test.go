@@ -108,6 +108,7 @@ func TestConsoleShowsWhatWaitsForANode(t *testing.T) {
 	Want(t, "buttons to cancel it again", p.text(".title-bar button"), "")
 	p.review("cancelling")
 	p.goTo("/").seeIn(".task-list", "Cancelling", "laptop is away")
+	Want(t, "rows that need an answer", p.count(".urgent .row"), 0)
 	wire.Mend()
 	p.openTask(id).seeIn(".failure", "Cancelled")
 	f.Failed(id, api.FailureCancelled)

@@ -41,7 +41,7 @@ export function taskList(inbox, signal) {
     const apart = query.status !== "waiting" && Boolean(inbox.overview.counts.waiting);
     const [listed, waiting] = await Promise.all([
       list({ ...query, cursor }, current),
-      apart ? list({ status: "waiting" }, current).then(({ tasks }) => tasks) : [],
+      apart ? needingAnAnswer(current) : [],
     ]);
     const tasks = await outcomes.completeLost(listed.tasks, current);
     current.throwIfAborted();
@@ -83,6 +83,12 @@ export function taskList(inbox, signal) {
 /** @param {Record<string, string>} query @param {AbortSignal} signal @returns {Promise<TaskPage>} */
 function list(query, signal) {
   return get("v1/tasks", { ...query, limit: pageSize }, signal);
+}
+
+/** One that was cancelled while its node is away still waits, but not for a person. @param {AbortSignal} signal */
+async function needingAnAnswer(signal) {
+  const { tasks } = await list({ status: "waiting" }, signal);
+  return tasks.filter(({ cancelling }) => !cancelling);
 }
 
 function nothingListed() {
