@@ -19,13 +19,13 @@ import (
 func TestPortIsDerivedOrMovesAndIsRemembered(t *testing.T) {
 	u := newUser(t)
 	derived := project.Project{Dir: u.Project}.DerivedPort()
-	squatter, err := net.Listen("tcp", fmt.Sprint("[::1]:", derived))
+	squatter, err := net.Listen("tcp", net.JoinHostPort(loopback(), fmt.Sprint(derived)))
 	if err == nil {
 		squatter.Close()
 		r := start(u)
 		Want(t, "port", r.status().Port, int64(derived))
 		sandbox.Must(t, r.stop())
-		squatter, err = net.Listen("tcp", fmt.Sprint("[::1]:", derived))
+		squatter, err = net.Listen("tcp", net.JoinHostPort(loopback(), fmt.Sprint(derived)))
 		sandbox.Must(t, err)
 		defer squatter.Close()
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -48,6 +49,14 @@ type rig struct {
 	stop     func() error
 }
 
+// loopback is not 127.0.0.1, whose ports the scenarios count on. Linux has others, and may have no IPv6.
+func loopback() string {
+	if runtime.GOOS == "linux" {
+		return "127.0.0.2"
+	}
+	return "::1"
+}
+
 func newUser(t *testing.T) *User { return &User{Sandbox: sandbox.New(t), T: t} }
 
 // enterUser is newUser for a test that runs alone, and may start programs and look at HOME.
@@ -69,7 +78,7 @@ func tryStart(u *User, pinned bool, settings ...string) (*rig, error) {
 	r, ready := &rig{project: p, keys: access.NewKeys(p.Home).At(p.ID())}, make(chan generated.Status, 1)
 	options := server.Options{
 		Project: p, Pinned: pinned, Open: server.OpenInbox, Log: slog.New(slog.DiscardHandler),
-		Overrides: config.Overrides{"claude": worker.Install(u.T), "listen": "::1"}, // the scenarios count on the ports of 127.0.0.1
+		Overrides: config.Overrides{"claude": worker.Install(u.T), "listen": loopback()},
 		Ready:     func(status generated.Status) { ready <- status },
 		Handlers: func(tasks *store.Store, work server.Work, guard *access.Guard) api.Handlers {
 			r.handlers = &inbox.Handlers{Project: p.Dir, Store: tasks, Queue: work, Guard: guard}

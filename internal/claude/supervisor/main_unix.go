@@ -5,7 +5,6 @@ package supervisor
 import (
 	"bufio"
 	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -56,8 +55,8 @@ func inherit(fd int) *os.File {
 // supervise runs the worker until it ends or must stop.
 func (s *supervisor) supervise() error {
 	orders := bufio.NewReader(s.lifeline)
-	var spec Spec
-	if err := gob.NewDecoder(orders).Decode(&spec); err != nil {
+	spec, err := readOrder(orders)
+	if err != nil {
 		return errors.New("it was stopped first")
 	}
 	if spec.Dir != "" {

@@ -3,8 +3,8 @@
 package supervisor
 
 import (
-	"bytes"
-	"encoding/gob"
+	"bufio"
+	"fmt"
 	"io"
 )
 
@@ -31,9 +31,27 @@ const (
 )
 
 // sendOrder says what to run. It is kept off the command line, where
-// `pkill -f claude` would find the supervisor too.
+// `pkill -f claude` would find the supervisor too. Its form must stay: outside Linux,
+// an inbox that outlives an upgrade starts the new program as its supervisor.
 func sendOrder(lifeline io.Writer, spec Spec) {
-	var order bytes.Buffer // in one write, so that no killOrder comes in between
-	_ = gob.NewEncoder(&order).Encode(spec)
-	_, _ = order.WriteTo(lifeline) // a supervisor that gets no order says so
+	order := fmt.Appendf(nil, "%q %q %d", spec.Dir, spec.Path, len(spec.Args))
+	for _, arg := range spec.Args {
+		order = fmt.Appendf(order, " %q", arg)
+	}
+	_, _ = lifeline.Write(append(order, '\n')) // a supervisor that gets no order says so
+}
+
+func readOrder(order *bufio.Reader) (Spec, error) {
+	var spec Spec
+	var count int
+	if _, err := fmt.Fscanf(order, "%q %q %d", &spec.Dir, &spec.Path, &count); err != nil {
+		return Spec{}, err
+	}
+	spec.Args = make([]string, count)
+	for i := range spec.Args {
+		if _, err := fmt.Fscanf(order, " %q", &spec.Args[i]); err != nil {
+			return Spec{}, err
+		}
+	}
+	return spec, nil
 }

@@ -19,7 +19,7 @@ const (
 	PieceSize = 256 << 10
 	// MaxItem is the most bytes that one event or one text of a Report may have.
 	MaxItem = 24 << 20
-	// maxMessage has room for a few such items, piece.
+	// maxMessage has room for a few such items, encoded.
 	maxMessage = 4 * MaxItem
 	// backlog is how many pieces may wait for one reader. Past that their sender waits, and nobody else.
 	backlog = 64
