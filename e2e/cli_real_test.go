@@ -85,7 +85,7 @@ func TestAScriptRunsCommandsSteersAndGetsJSON(t *testing.T) {
 		v.Refused("run `h2c attach "+id+"` there", "attach", id)
 		WantText(t, u.H2C("attach", id, "--", "--print", "@@seen notes.txt"), "seen=notes.txt")
 
-		got := v.Try("run", "--branch", "fix", "--check", "echo WHY; false", "--check-retries", "0", "hello")
+		got := v.Try("run", "--branch", "fix", "--check", "echo WHY; false", "--check-retries", "0", "--allow", "Bash(touch made)", Bash("touch made"))
 		Want(t, "exit code", got.Code, 2)
 		WantText(t, got.Stderr, "│ WHY", "✗ check_failed", "next: `h2c diff --whole task_")
 	})
